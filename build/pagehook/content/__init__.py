@@ -1,0 +1,1 @@
+"""Settings, records, addresses, the store and its catalogue."""

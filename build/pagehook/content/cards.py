@@ -1,0 +1,232 @@
+"""The small summary of each source, from which the site is planned and deliveries are checked."""
+
+from hashlib import file_digest
+
+import msgspec
+
+from pagehook.content.addresses import address_of
+from pagehook.content.article import Camel, ContentType, Cover, Spot, distinct, type_root
+from pagehook.content.dates import iso_moment
+from pagehook.content.digests import safe_name
+from pagehook.content.documents import convert, decode_document
+from pagehook.content.folders import Folders
+from pagehook.content.problems import ContentError
+from pagehook.content.record import FORMAT, Bookkeeping, Record, article_file, check_format
+from pagehook.content.sources import (
+    Texts,
+    digest_texts,
+    media_name,
+    moves_file,
+    page_path,
+    parse_record,
+    read_texts,
+)
+from pagehook.content.summaries import TEASER_CHARACTERS, heading_of, summary_of
+from pagehook.content.validation import oddities, validate
+from pagehook.content.values import TypedPath, Value
+
+RASTER = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif")
+
+
+class Packed(msgspec.Struct, array_like=True, tag_field="card", gc=False):
+    def names(self) -> list[str]:
+        """What the catalogue finds this card by."""
+        return []
+
+
+class Edition(msgspec.Struct, array_like=True, gc=False):
+    spot: Spot
+    title: str
+    summary: str
+
+
+class ArticleCard(Packed):
+    id: str
+    files: list[str]
+    digest: str
+    path: str
+    type: ContentType
+    category: str
+    published: str
+    modified: str
+    editions: list[Edition]
+    former: list[Spot]
+    cover: Cover | None
+    link_names: list[str]  # what else a link may call it: its hosted copy, its file
+    draft: bool
+    managed: bool
+    edited: bool
+    delivery: Bookkeeping | None
+    oddities: list[str]
+
+    @property
+    def unpublished(self) -> bool:
+        return self.delivery is not None and self.delivery.unpublished
+
+    @property
+    def live(self) -> bool:
+        return not self.draft and not self.unpublished
+
+    @property
+    def external_id(self) -> str:
+        return (self.delivery and self.delivery.external_id) or self.id
+
+    @property
+    def exportable(self) -> bool:
+        return self.live and self.managed and bool(self.type.path)
+
+    def spots(self) -> list[Spot]:
+        return [edition.spot for edition in self.editions]
+
+    def names(self) -> list[str]:
+        paths = {self.path, *(spot.path for spot in self.former)}
+        names = [f"at:{address_of(path).lower()}" for path in paths]
+        names.append(f"{'export' if self.exportable else 'kept'}:{self.external_id}")
+        if self.live and self.cover and self.cover.sha256:
+            names.append(f"cover:{self.cover.media}")
+        if self.delivery and (self.edited or self.delivery.displaced_edit):
+            names.append("edited")
+        if self.oddities:
+            names.append("odd")
+        return names
+
+
+class ValueCard(Packed):
+    address: str
+    type: ContentType
+    value: Value
+    removed: bool
+
+
+class MediaCard(Packed):
+    name: str
+    digest: str
+    width: int = 0  # 0 for anything but a readable raster image
+    height: int = 0
+
+    def names(self) -> list[str]:
+        return [f"media:{self.name}"]
+
+
+class AdoptionCard(Packed):
+    article_id: str
+    external_id: str
+    path: str
+
+    def names(self) -> list[str]:
+        return [f"adopted:{self.external_id}", f"at:{address_of(self.path).lower()}"]
+
+
+Card = ArticleCard | ValueCard | MediaCard | AdoptionCard
+
+
+class Adoption(Camel, omit_defaults=False):
+    """content/adoptions/: the platform's id for a page that the site wrote."""
+
+    article_id: str
+    external_id: str
+    path: str
+    format: int = FORMAT
+
+
+class Moves(Camel, omit_defaults=False):
+    """content/.moves/: the addresses that an article left when someone edited its file."""
+
+    id: str
+    addresses: list[Spot]
+    format: int = FORMAT
+
+
+def adoption_file(article_id: str) -> str:
+    return f"adoptions/{safe_name(article_id)}.json"
+
+
+def read_adoption(data: bytes) -> Adoption:
+    document = decode_document(data)
+    check_format(document)
+    return convert(document, Adoption)
+
+
+def read_moves(folders: Folders, source: str, article_id: str) -> list[Spot]:
+    file = moves_file(source)
+    try:
+        document = decode_document(read_texts(folders, [file])[file])
+        check_format(document)
+        moves = convert(document, Moves)
+    except FileNotFoundError:
+        return []
+    except ContentError as error:
+        error.file = f"content/{file}"
+        raise
+    return moves.addresses if moves.id == article_id else []
+
+
+def read_card(folders: Folders, source: str, files: list[str]) -> Card:
+    if source.startswith("adoptions/"):
+        adoption = read_adoption(read_texts(folders, files)[source])
+        return AdoptionCard(adoption.article_id, adoption.external_id, adoption.path)
+    if source.startswith("paths/"):
+        record = Record.of(decode_document(read_texts(folders, files)[source]))
+        typed = convert(record.fields, TypedPath)
+        kind = ContentType(typed.type.key, typed.type.name, type_root(typed.path, typed.type.path))
+        return ValueCard(typed.address, kind, typed.details(), record.unpublished)
+    if not source.startswith("articles/") and not source.lower().endswith((".md", ".markdown")):
+        return _media_card(folders, source)
+    texts = read_texts(folders, [file for file in files if file != moves_file(source)])
+    record = parse_record(folders, source, texts)
+    moves = read_moves(folders, source, record.id) if len(texts) < len(files) else []
+    return _article_card(source, texts, record, moves)
+
+
+def _article_card(source: str, texts: Texts, record: Record, moves: list[Spot]) -> ArticleCard:
+    validate(record)
+    article, books = record.article, record.bookkeeping
+    if books and source != article_file(record.id):
+        # A stray copy would stay live after its original was unpublished.
+        raise ContentError(
+            f"the delivered article {record.id!r} belongs in content/{article_file(record.id)}; "
+            'for an article of your own, give this file another "id" and remove "_pagehook"'
+        )
+    editions = article.editions()
+    spots = [spot for spot, _ in editions]
+    earlier = [*(books.addresses if books else []), *moves, *article.alias_spots()]
+    published = iso_moment(article.date_published) or iso_moment(
+        books.first_occurred_at if books else ""
+    )
+    origin = books.external_id if books else source
+    link_names = [article.url, *(books.hosted_urls if books else [])]
+    link_names.append(page_path(origin) if origin.startswith("pages/") else "")
+    bulky = dict.fromkeys(("urls", "addresses", "deliveries", "hosted_urls"), ())
+    return ArticleCard(
+        id=record.id,
+        files=list(texts),
+        digest=digest_texts(texts),
+        path=article.path,
+        type=article.content_type(),
+        category=" ".join(article.category.split())[:TEASER_CHARACTERS],
+        published=published,
+        modified=iso_moment(article.date_modified) or published,
+        editions=[
+            Edition(spot, heading_of(copy, article.copy)[:TEASER_CHARACTERS], summary_of(copy))
+            for spot, copy in editions
+        ],
+        former=distinct([spot for spot in earlier if spot not in spots]),
+        cover=record.cover,
+        link_names=[name for name in dict.fromkeys(link_names) if name],
+        draft=article.draft,
+        managed=article.managed,
+        edited=record.edited,
+        delivery=books and msgspec.structs.replace(books, **bulky),
+        oddities=oddities(record),
+    )
+
+
+def _media_card(folders: Folders, source: str) -> MediaCard:
+    path = folders.content / source
+    with path.open("rb") as file:
+        card = MediaCard(media_name(source), file_digest(file, "sha256").hexdigest())
+    if source.lower().endswith(RASTER):
+        from pagehook.content.images import dimensions
+
+        card.width, card.height = dimensions(path)
+    return card

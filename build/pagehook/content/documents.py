@@ -1,0 +1,73 @@
+"""Text and JSON as they arrive and as we store them."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from pagehook.content import limits
+from pagehook.content.problems import ContentError
+
+T = TypeVar("T")
+Document = dict[str, Any]
+
+# An escaped backslash or a whole surrogate pair is group 1; what remains is half an emoji.
+_SURROGATE = re.compile(
+    rb"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
+)
+_TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep"
+
+
+def decode_text(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ContentError("this is not UTF-8 text; save the file as UTF-8", line) from None
+
+
+def decode_document(data: bytes) -> Document:
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    try:
+        document = msgspec.json.decode(data)
+    except RecursionError:
+        raise ContentError(_TOO_DEEP) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # A sender that cuts text in the middle of an emoji must not lose its article.
+        mended = _SURROGATE.sub(lambda match: match[1] or rb"\ufffd", data)
+        if mended != data:
+            return decode_document(mended)
+        decode_text(data)
+        offset = re.search(r" \(byte (\d+)\)", str(error))
+        line = data.count(b"\n", 0, int(offset[1]) if offset else len(data)) + 1
+        reason = str(error).replace(offset[0], "") if offset else str(error)
+        raise ContentError(f"{reason}; check the commas, quotes and brackets", line) from None
+    if not isinstance(document, dict):
+        raise ContentError("expected one JSON object, in { }", 1)
+    return document
+
+
+def encode_document(document: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+
+
+def without_nulls(value: Any, depth: int = 0) -> Any:
+    """Null means absent, in objects and in lists."""
+    if depth > limits.JSON_DEPTH:
+        raise ContentError(_TOO_DEEP)
+    if type(value) is dict:
+        return {
+            key: item if type(item) is str else without_nulls(item, depth + 1)
+            for key, item in value.items()
+            if item is not None
+        }
+    if type(value) is list:
+        return [without_nulls(item, depth + 1) for item in value if item is not None]
+    return value
+
+
+def convert(value: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise ContentError(str(error).replace("`$.", "`")) from None

@@ -1,0 +1,64 @@
+"""What happened, for `pagehook status`: one line of JSON per event in private/log/."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from pagehook.content.dates import now
+from pagehook.content.folders import Folders
+
+_MONTHS_KEPT = 13
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    event: str
+    outcome: str
+    time: str = msgspec.field(default_factory=now)
+    status: int = 0
+    article: str = ""
+    path: str = ""
+    delivery: str = ""
+    detail: str = ""
+    kept: str = ""  # where the body of a refused delivery is
+
+    def summary(self) -> str:
+        words = (self.event, self.path or self.article, self.status or "", self.outcome)
+        line = " ".join(str(word) for word in words if word)
+        return f"{line}: {self.detail}" if self.detail else line
+
+
+class Journal:
+    def __init__(self, folders: Folders) -> None:
+        self._folder = folders.private / "log"
+
+    def _months(self) -> list[Path]:
+        return sorted(self._folder.glob("*.jsonl"), reverse=True)
+
+    def add(self, entry: Entry) -> None:
+        """Takes no lock and never fails: a full disk must not fail a ping."""
+        month = self._folder / f"{entry.time[:7]}.jsonl"
+        with suppress(OSError):
+            if not month.exists():
+                self._folder.mkdir(parents=True, exist_ok=True)
+                for old in self._months()[_MONTHS_KEPT - 1 :]:
+                    old.unlink()
+            with month.open("ab", buffering=0) as file:
+                file.write(msgspec.json.encode(entry) + b"\n")
+
+    def newest_first(self, containing: str = "") -> Iterator[Entry]:
+        needle = msgspec.json.encode(containing)[1:-1]
+        decoder = msgspec.json.Decoder(Entry)
+        for month in self._months():
+            for line in reversed(month.read_bytes().splitlines()):
+                if needle in line:
+                    with suppress(msgspec.DecodeError, UnicodeDecodeError):  # cut off by a crash
+                        yield decoder.decode(line)
+
+    def last_contact(self) -> Entry | None:
+        """The platform's last ping or command."""
+        return next((e for e in self.newest_first() if e.event == "ping" or "." in e.event), None)
+
+    def last(self, event: str) -> Entry | None:
+        return next((entry for entry in self.newest_first(event) if entry.event == event), None)

@@ -1,0 +1,17 @@
+"""Sizes past which input is refused. Each is far above real use."""
+
+MIB = 1024 * 1024
+
+BODY_BYTES = 8 * MIB
+FILE_BYTES = 2 * BODY_BYTES  # a stored article is indented, so it outgrows its delivery
+JSON_DEPTH = 64
+ID_CHARACTERS = 1000
+PATH_CHARACTERS = 2000
+PATH_SEGMENTS = 16
+ADDRESS_BYTES = 900  # an S3 key holds 1,024, language and prefix included
+LANGUAGES = 100
+HTML_CHARACTERS = 1_000_000  # per language
+HTML_TAGS = 50_000  # per language
+HTML_DEPTH = 200
+IMAGE_BYTES = 20 * MIB
+IMAGE_PIXELS = 50_000_000

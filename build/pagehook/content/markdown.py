@@ -1,0 +1,176 @@
+"""A Markdown page and its translations, read into the same record as a delivered article."""
+
+import re
+from functools import cache
+from html import escape, unescape
+from typing import Any
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+import msgspec
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
+
+from pagehook.content import limits
+from pagehook.content.addresses import parent_of, words_of
+from pagehook.content.article import Citation, Copy, Question, Section
+from pagehook.content.documents import Document, decode_text
+from pagehook.content.front_matter import FrontMatter, split_front_matter
+from pagehook.content.problems import ContentError
+from pagehook.content.sources import Texts, page_path, split_markdown_name
+
+_LINK = re.compile(r"""(<(?:a|img)\b[^<>]*?\s(?:href|src)=)(?:"([^"<>]*)"|'([^'<>]*)')""", re.I)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return (
+        MarkdownIt("commonmark", {"maxNesting": limits.HTML_DEPTH // 2, "xhtmlOut": False})
+        .enable(["table", "strikethrough"])
+        .use(footnote_plugin)
+        .use(tasklists_plugin)
+        .use(anchors_plugin, min_level=2, max_level=6, slug_func=words_of)
+    )
+
+
+def read_page(source: str, texts: Texts) -> Document:
+    if source not in texts:
+        raise ContentError(
+            f"this is named like a translation, but content/{source} does not exist; "
+            "add that file, or take the language out of this one's name",
+            file=f"content/{next(iter(texts))}",
+        )
+    front, copy = _read_file(source, texts[source])
+    translations = {}
+    for file, data in texts.items():
+        if file != source and (name := split_markdown_name(file)):
+            translated_front, translated = _read_file(file, data)
+            translated.aliases = _listed(translated_front.aliases)
+            if not translated_front.draft:
+                translations[name[1]] = translated
+    path = page_path(source)
+    cover = _absolute(front.cover, source) if front.cover else ""
+    maintenance = front.maintenance
+    fields = {
+        "id": front.id or source,
+        "path": front.path
+        or (f"{parent_of(path)}/{front.slug.strip('/')}" if front.slug else path),
+        "lang": front.lang,
+        "datePublished": front.date,
+        "dateModified": front.updated,
+        "category": next(iter(_listed(front.category)), ""),
+        "keyword": front.keyword,
+        "maintenance": {"kind": maintenance} if isinstance(maintenance, str) else maintenance,
+        "aliases": _listed(front.aliases),
+        "cover": cover and {"url": unquote(cover), "alt": front.cover_alt},
+        "copy": copy,
+        "translations": translations,
+        "draft": front.draft,
+    }
+    document: Document = msgspec.to_builtins({key: item for key, item in fields.items() if item})
+    return document if front.managed else document | {"managed": False}
+
+
+def _read_file(file: str, data: bytes) -> tuple[FrontMatter, Copy]:
+    try:
+        if len(data) > limits.HTML_CHARACTERS:
+            raise ContentError(f"the file is over {limits.HTML_CHARACTERS:,} bytes; split the page")
+        front, body = split_front_matter(re.sub(r"\r\n?", "\n", decode_text(data)))
+        h1, sections = _sections(body, file)
+        if not (front.title or front.h1 or h1):
+            raise ContentError("the page has no title; add `title:` or a first line `# Title`", 1)
+        return front, Copy(
+            title=front.title or front.h1 or h1,
+            h1=h1 or front.h1 or front.title,
+            meta_description=front.description,
+            direct_answer=front.answer,
+            key_takeaways=_listed(front.takeaways),
+            sections=sections,
+            faq=[_question(entry) for entry in front.faq],
+            sources=[_citation(entry) for entry in front.sources],
+        )
+    except ContentError as error:
+        error.file = f"content/{file}"
+        raise
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [item for item in ([value] if isinstance(value, str) else value) if item]
+
+
+def _question(entry: dict[str, str]) -> Question:
+    by_initial = {key[:1].lower(): text.strip() for key, text in entry.items()}
+    if by_initial.keys() != {"q", "a"}:
+        raise ContentError("faq: each entry needs `q:` and `a:`, and nothing else", 1)
+    return Question(by_initial["q"], by_initial["a"])
+
+
+def _citation(entry: str | dict[str, str]) -> Citation:
+    if isinstance(entry, str):
+        return Citation(entry, entry if "://" in entry else "")
+    return Citation(entry.get("title", ""), entry.get("url", ""))
+
+
+def _sections(body: str, file: str) -> tuple[str, list[Section]]:
+    """The opening `#` heading, if any, and a section for each `##` and for the text before."""
+    parser = _parser()
+    notes: dict[str, Any] = {}
+    tokens = parser.parse(body, notes)
+    h1 = ""
+    parts: list[tuple[str, list[Token]]] = [("", [])]
+    position = 0
+    while position < len(tokens):
+        token = tokens[position]
+        is_title = position == 0 and token.tag == "h1"
+        if token.type == "heading_open" and token.level == 0 and (is_title or token.tag == "h2"):
+            text, rest = _heading(tokens[position + 1].children or [])
+            if is_title:
+                h1 = text
+            else:
+                parts.append((text, []))
+            parts[-1][1].extend(rest)
+            position += 3
+        else:
+            parts[-1][1].append(token)
+            position += 1
+    return h1, [
+        Section(
+            heading, _with_site_paths(parser.renderer.render(part, parser.options, notes), file)
+        )
+        for heading, part in parts
+        if heading or part
+    ]
+
+
+def _heading(children: list[Token]) -> tuple[str, list[Token]]:
+    """A heading is plain text, so its images and footnote marks move to the line below."""
+    words = [
+        " " if child.type.endswith("break") else child.content
+        for child in children
+        if child.type in ("text", "code_inline", "softbreak", "hardbreak")
+    ]
+    moved = [
+        child
+        for child in children
+        if child.type in ("image", "footnote_ref") or child.content.startswith("<img")
+    ]
+    return "".join(words).strip(), [Token("inline", "", 0, children=moved)] if moved else []
+
+
+def _with_site_paths(html: str, file: str) -> str:
+    def rewrite(match: re.Match[str]) -> str:
+        return f'{match[1]}"{escape(_absolute(unescape(match[2] or match[3] or ""), file))}"'
+
+    return _LINK.sub(rewrite, html).strip()
+
+
+def _absolute(link: str, file: str) -> str:
+    """A link relative to the file becomes a site path, which stays right wherever the text goes."""
+    if not link or re.match(r"[/#?]|[A-Za-z][A-Za-z0-9+.-]*:", link):
+        return link
+    target = urlsplit(urljoin(quote(file.removeprefix("pages")), link))
+    if page := split_markdown_name(f"pages{unquote(target.path)}"):
+        return target._replace(path=quote(page_path(page[0]))).geturl()
+    return target.geturl()

@@ -1,0 +1,39 @@
+"""Results of slow steps, kept in the cache folder."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from pagehook.content.database import code_stamp
+from pagehook.content.digests import digest
+
+
+class Memo:
+    """One result per subject, so the folder grows with the site and not with its history."""
+
+    def __init__(self, cache: Path, subject: str, inputs: str) -> None:
+        self._path = cache / "memo" / digest(subject.encode())
+        self._inputs = f"{code_stamp()}{inputs}".encode()
+
+    def _seal(self, result: bytes) -> bytes:
+        return digest(self._inputs + result).encode()
+
+    def recall(self) -> bytes | None:
+        with suppress(OSError):
+            seal, _, result = self._path.read_bytes().partition(b"\n")
+            if seal == self._seal(result):
+                return result
+        return None
+
+    def get(self, compute: Callable[[], bytes]) -> bytes:
+        result = self.recall()
+        if result is None:
+            result = compute()
+            with suppress(OSError):  # it is only a cache
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                temporary = self._path.with_name(f".{os.getpid()}-{threading.get_ident()}")
+                temporary.write_bytes(self._seal(result) + b"\n" + result)
+                temporary.replace(self._path)
+        return result

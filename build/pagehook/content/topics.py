@@ -1,0 +1,117 @@
+"""content/topics.csv, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+import unicodedata
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from pagehook.content import limits
+from pagehook.content.dates import parse_moment
+from pagehook.content.documents import Document, decode_text
+from pagehook.content.folders import Folders
+from pagehook.content.problems import ContentError, Problem
+
+_FILE = "content/topics.csv"
+_STATUSES = ("queued", "planned", "rejected")
+_TEXT_COLUMNS = {"source": "source", "externalid": "externalId", "type": "type", "reason": "reason"}
+_SYNONYMS = {"keywords": "keyword", "searchvolume": "volume", "id": "externalid"}
+# A count has no fraction, so a group of three digits is thousands in any locale.
+_COUNT = re.compile(r"(\d+|\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3})(?:[.,]00?)?")
+_NO_VALUE = ("", "-", "–", "—", "n/a", "#n/a", "na", "null", "none")
+_HEADER_WITHIN = 20  # rows of title and notes that may come first
+
+
+class Topic(NamedTuple):
+    key: str
+    changed: datetime
+    fields: Document
+
+
+def read_topics(folders: Folders) -> tuple[list[Topic], list[Problem]]:
+    """The topics in keyword order, and what is wrong with the rows left out."""
+    path = folders.root / _FILE
+    try:
+        stat = path.stat()
+        if stat.st_size > limits.FILE_BYTES:
+            raise ContentError(f"the file is over {limits.FILE_BYTES // limits.MIB} MiB")
+        return _parse(path.read_bytes(), datetime.fromtimestamp(stat.st_ctime, UTC))
+    except FileNotFoundError:
+        return [], []
+    except ContentError as error:
+        return [], [error.problem(_FILE)]
+    except csv.Error as error:
+        return [], [Problem(_FILE, f"{error}; is a quote left open?")]
+
+
+def _column(cell: str) -> str:
+    name = re.sub(r"[\W_]", "", cell.lower())
+    return _SYNONYMS.get(name, name)
+
+
+def _find_header(text: str) -> tuple[str, int, list[str]]:
+    """The delimiter is the one that gives a row with a keyword column."""
+    for number, line in enumerate(text.splitlines()[:_HEADER_WITHIN], 1):
+        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            columns = [_column(cell) for cell in cells]
+            is_title = [cell.strip().lower() for cell in cells if cell.strip()] == ["keywords"]
+            if "keyword" in columns and not (is_title and _has_header(text, number)):
+                return delimiter, number, columns
+    raise ContentError('no row names a "keyword" column; start with: keyword,status,volume', 1)
+
+
+def _has_header(text: str, after: int) -> bool:
+    rest = "\n".join(text.splitlines()[after:_HEADER_WITHIN])
+    return re.search(r'(?im)(?:^|[,;\t|])\s*"?keywords?"?\s*(?:$|[,;\t|])', rest) is not None
+
+
+@lru_cache(maxsize=1)
+def _parse(data: bytes, saved: datetime) -> tuple[list[Topic], list[Problem]]:
+    text = unicodedata.normalize("NFC", decode_text(data))
+    if not text.strip():
+        return [], []
+    delimiter, header_line, columns = _find_header(text)
+    lines = io.StringIO(text, None).readlines()[header_line:]
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    topics, problems = {}, []
+    for row in rows:
+        cells = dict(zip(columns, (" ".join(cell.split()) for cell in row), strict=False))
+        if not cells.get("keyword") or [_column(cell) for cell in row] == columns:
+            continue
+        try:
+            if any(cell.strip() for cell in row[len(columns) :]):
+                raise ContentError(
+                    f"the row has too many cells; quote text that holds {delimiter!r}"
+                )
+            if any("\n" in cell and delimiter in cell for cell in row[:1]):
+                raise ContentError("the keyword spans several rows; is a quote left open?")
+            topic = _topic(cells, saved)
+            topics[topic.key] = topic
+        except ContentError as error:
+            problems.append(Problem(_FILE, str(error), header_line + rows.line_num))
+    return sorted(topics.values()), problems
+
+
+def _topic(cells: dict[str, str], saved: datetime) -> Topic:
+    fields: Document = {"keyword": cells["keyword"]}
+    given = {column: cell for column, cell in cells.items() if cell.lower() not in _NO_VALUE}
+    if status := given.get("status"):
+        if status.lower() not in _STATUSES:
+            raise ContentError(f"the status {status!r} should be one of {', '.join(_STATUSES)}")
+        fields["status"] = status.lower()
+    if volume := given.get("volume"):
+        count = _COUNT.fullmatch(volume) if len(volume) < 20 else None
+        if count is None:
+            raise ContentError(f"the volume {volume!r} should be a whole number, like 1200")
+        fields["volume"] = int(re.sub(r"\D", "", count[1]))
+    fields |= {name: given[column] for column, name in _TEXT_COLUMNS.items() if column in given}
+    changed = saved
+    if updated := given.get("updated"):
+        moment = parse_moment(updated)
+        if moment is None:
+            raise ContentError(f"the date {updated!r} should start with the year, like 2026-03-01")
+        changed = moment if ":" in updated else moment + timedelta(days=1, microseconds=-1)
+    return Topic(f"{cells['keyword'].casefold()}\t{fields.get('type', '')}", changed, fields)

@@ -1,0 +1,75 @@
+"""Spreading a large job over processes."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MOST_WORKERS = 8  # past this the coordinator is the limit, and each worker only costs memory
+_ATTEMPTS = 3
+
+
+def available_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS)
+
+
+def batched(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def die_with_parent() -> None:
+    """Run in a child: a parent killed outright must leave no orphan holding its locks."""
+    import multiprocessing
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def spread(
+    work: Callable[[T], R],
+    batches: Sequence[T],
+    workers: int,
+    before_fork: Callable[[], None] = lambda: None,
+) -> Iterator[R]:
+    """Yield `work(batch)` in order. If a worker is killed, new ones take up what is left."""
+    if workers == 1:
+        yield from map(work, batches)
+        return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    # Forking saves each worker the imports, but only Linux's system libraries allow it.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    done = 0
+    for attempt in range(1, _ATTEMPTS + 1):
+        before_fork()
+        pool = ProcessPoolExecutor(workers, context, die_with_parent)
+        running: deque[Future[R]] = deque()
+        try:
+            while done < len(batches):
+                # A short queue bounds the memory that waiting results take.
+                for batch in batches[done + len(running) : done + 4 * workers]:
+                    running.append(pool.submit(work, batch))
+                yield running.popleft().result()
+                done += 1
+            return
+        except BrokenProcessPool:
+            if attempt == _ATTEMPTS:
+                raise OSError("worker processes keep being killed; is memory short?") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
