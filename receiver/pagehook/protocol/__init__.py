@@ -1,0 +1,1 @@
+"""The AutoPSEO protocol: signatures, events and a handler per command."""
