@@ -1,0 +1,83 @@
+"""What every host is asked to do, whatever its syntax."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pagehook.content.settings import Settings
+
+ASSETS = "ph-assets"  # only fingerprinted files go here, so hosts may cache them for ever
+MANIFEST = ".pagehook-files/"  # the record of which files in the output are ours
+HOST_CONFIG = "@host_config/"  # marks a file that goes there, and not into the public output
+
+IMMUTABLE = "public, max-age=31536000, immutable"
+REVALIDATE = "public, max-age=0, must-revalidate"
+# Nothing here can break a script or an embed that the owner adds to the theme.
+SECURITY_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "strict-origin-when-cross-origin",
+    "Content-Security-Policy": "base-uri 'self'; object-src 'none'; frame-ancestors 'self'",
+}
+# Stated here, because what the system knows of these differs from machine to machine.
+_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
+    "txt": "text/plain; charset=utf-8",
+    "xml": "application/xml",
+    "webp": "image/webp",
+    "woff2": "font/woff2",
+}
+NOTICE = "# Written by Pagehook. Every build replaces this file."
+
+
+class Rule(NamedTuple):
+    address: str  # decoded, and relative to base_url
+    location: str  # encoded, and ready for the Location header; "" for a withdrawn page
+    shadowed: bool = False  # a live page differs from it only in case
+
+    def path(self, settings: Settings) -> str:
+        """The decoded path of the request."""
+        return unquote(settings.prefix) + self.address
+
+
+class Limit(NamedTuple):
+    files: int
+    check: Callable[[Iterable[str], int], str]  # for a site with more: what to tell its owner
+
+
+class Host(NamedTuple):
+    files: dict[str, Callable[[Settings, list[Rule]], str]]
+    limit: Limit | None = None
+
+
+def assets_path(settings: Settings) -> str:
+    return settings.href(f"{settings.shared_folder}/{ASSETS}")
+
+
+def lines(*parts: str | Iterable[str]) -> str:
+    flat = (line for part in parts for line in ([part] if isinstance(part, str) else part))
+    return "".join(f"{line}\n" for line in flat)
+
+
+def cache_control(file: str) -> str:
+    return IMMUTABLE if f"/{ASSETS}/" in f"/{file}" else REVALIDATE
+
+
+def content_type(file: str) -> str:
+    if file.endswith("feed.xml"):
+        return "application/atom+xml"
+    return _TYPES.get(file.rpartition(".")[2].lower()) or _guessed_type(file)
+
+
+def _guessed_type(file: str) -> str:
+    import mimetypes
+
+    return mimetypes.guess_type(file)[0] or "application/octet-stream"
+
+
+def is_public(file: str) -> bool:
+    """False for what is there for the host or for us, and not for readers."""
+    if file in ("_redirects", "_headers", "vercel.json") or file.startswith(HOST_CONFIG):
+        return False
+    return all(part and (part[0] != "." or part == ".well-known") for part in file.split("/"))

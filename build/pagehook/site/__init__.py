@@ -1,0 +1,1 @@
+"""The builder: plan, render and write only what a change touches."""

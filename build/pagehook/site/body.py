@@ -1,0 +1,125 @@
+"""An article's sections: sanitised, with links that lead where their pages are now."""
+
+import re
+from pathlib import Path
+from urllib.parse import urljoin
+
+import msgspec
+from markupsafe import Markup
+
+from pagehook.content.addresses import encoded, encoded_url, words_of
+from pagehook.content.article import Copy
+from pagehook.content.digests import digest
+from pagehook.content.memo import Memo
+from pagehook.site.claims import Media, MediaCopy, Page
+from pagehook.site.context import Section
+from pagehook.site.links import names_of, suffix_of
+from pagehook.site.sanitise import THEME_ID_PREFIX, needs_rewriting
+from pagehook.site.studio import NotYetError, Studio
+
+_SLOW_TO_REWRITE = 1500  # tags; about 50 ms of bleach
+_IS_RELATIVE = re.compile(r"(?![/#?]|[A-Za-z][A-Za-z0-9+.-]*:)\S")
+_HAS_EXTENSION = re.compile(r"\.\w{1,5}(?:$|[?#])")
+_IMAGE = re.compile(r'<img (?![^<>]*\b(?:width|height)=")(?=[^<>]*\bsrc="([^"]*)")')
+
+
+def rewritten_bodies(cache: Path, source: str, copy: Copy, *, hurry: bool) -> list[str] | None:
+    """Each section's HTML, ready for nh3; None if that is too slow for one who must hurry."""
+    bodies = [section.body_html for section in copy.sections]
+    rich = [needs_rewriting(body) for body in bodies]
+    if not any(rich):
+        return bodies
+
+    def rewrite_all() -> bytes:
+        from pagehook.site.rewrite import rewrite
+
+        pairs = zip(bodies, rich, strict=True)
+        return msgspec.json.encode([rewrite(body) if is_rich else body for body, is_rich in pairs])
+
+    memo = Memo(cache, f"{source}\n{copy.title}", digest(msgspec.json.encode(bodies)))
+    is_slow = sum(body.count("<") + len(body) // 100 for body in bodies) > _SLOW_TO_REWRITE
+    if hurry and is_slow and memo.recall() is None:
+        return None
+    return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
+
+
+def sections_of(studio: Studio, page: Page, copy: Copy, *, absolute: bool = False) -> list[Section]:
+    bodies = rewritten_bodies(studio.folders.cache, page.source, copy, hurry=studio.hurry)
+    if bodies is None:
+        studio.notes.slow.append(page.source)
+        raise NotYetError
+    links = _Links(studio, page, absolute)
+    sanitiser = studio.sanitiser
+    sanitiser.begin_page(links.mend)
+    cleaned = [sanitiser.clean(body) for body in bodies]
+    if links.dimensions:
+        cleaned = [_IMAGE.sub(links.with_dimensions, html) for html in cleaned]
+    anchors = _Anchors(sanitiser.ids)
+    return [
+        Section(heading, anchors.for_heading(heading) if heading else "", Markup(html))
+        for section, html in zip(copy.sections, cleaned, strict=True)
+        if (heading := section.heading.strip()) or html.strip()
+    ]
+
+
+class _Anchors:
+    """An anchor comes from its heading alone, so adding a section breaks no link to another."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+        self._repeats: dict[str, int] = {}
+
+    def for_heading(self, heading: str) -> str:
+        anchor = base = words_of(heading[:200]) or "section"
+        if base.startswith(THEME_ID_PREFIX):
+            anchor = base = f"section-{base}"
+        while anchor in self._taken:
+            self._repeats[base] = self._repeats.get(base, 1) + 1
+            anchor = f"{base}-{self._repeats[base]}"
+        self._taken.add(anchor)
+        return anchor
+
+
+class _Links:
+    def __init__(self, studio: Studio, page: Page, absolute: bool) -> None:
+        self._studio = studio
+        self._page = page
+        self._absolute = absolute
+        self.dimensions: dict[str, str] = {}
+
+    def mend(self, attribute: str, link: str) -> str | None:
+        studio, page = self._studio, self._page
+        link = target = link.strip()
+        if _IS_RELATIVE.match(link):
+            target = _joined(encoded(next(iter(page.versions.values()))), link)
+        mended = self._attachment(target) if _HAS_EXTENSION.search(target) else None
+        if mended is None and attribute == "href":
+            mended = studio.mended(target, page.lang)
+            if mended == "":
+                return None
+        url = mended or (encoded_url(link) if " " in link else link)
+        return _joined(studio.settings.url(page.address), url) if self._absolute else url
+
+    def _attachment(self, link: str) -> str | None:
+        """A file beside the Markdown pages is published for as long as a page refers to it."""
+        studio = self._studio
+        for name in names_of(link, studio.settings):
+            if name.startswith("/") and (media := studio.view.named(Media, name)):
+                if not self._absolute:
+                    copy = MediaCopy(name, media.source, media.digest, 0, self._page.source)
+                    studio.notes.claims.append(copy)
+                href = studio.settings.href(name) + encoded_url(suffix_of(link))
+                if media.width:
+                    self.dimensions[href] = f'width="{media.width}" height="{media.height}" '
+                return href
+        return None
+
+    def with_dimensions(self, image: re.Match[str]) -> str:
+        return image[0] + self.dimensions.get(image[1], "")
+
+
+def _joined(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link)
+    except ValueError:  # such as http://[
+        return link

@@ -1,0 +1,140 @@
+"""Everything that a template can see. docs/templates.md describes each field."""
+
+from types import SimpleNamespace
+
+import msgspec
+from markupsafe import Markup
+
+
+class Shown(msgspec.Struct, gc=False):
+    pass
+
+
+class Link(Shown):
+    label: str
+    href: str
+
+
+class CallToAction(Shown):
+    text: str
+    label: str
+    href: str
+
+
+class Date(Shown):
+    iso: str
+    label: str
+
+
+class Picture(Shown):
+    src: str
+    srcset: str
+    width: int
+    height: int
+    alt: str
+    share_url: str
+    share_width: int
+    share_height: int
+
+
+class Site(Shown):
+    title: str
+    description: str
+    url: str
+    home: str
+    lang: str
+    language_name: str
+    dir: str
+    locale: str
+    strings: SimpleNamespace
+    navigation: list[Link]
+    logo: str
+    accent: str
+    author: Link | None
+    call_to_action: CallToAction | None
+    footer: str
+    footer_links: list[Link]
+    head: Markup
+    search: str
+    feed: str
+
+
+class Translation(Shown):
+    lang: str
+    name: str
+    href: str
+    url: str
+    current: bool
+
+
+class Page(Shown):
+    kind: str
+    title: str
+    description: str
+    url: str
+    noindex: bool = False
+    translations: list[Translation] = []
+    alternates: list[Translation] = []
+    default_url: str = ""
+    breadcrumbs: list[Link] = []
+    feed: Link | None = None
+    image: Picture | None = None
+    structured_data: Markup = Markup()
+
+
+class Teaser(Shown):
+    title: str
+    href: str
+    summary: str
+    published: Date | None
+    category: str
+    cover: Picture | None
+
+
+class Section(Shown):
+    heading: str
+    anchor: str
+    html: Markup
+
+
+class Question(Shown):
+    question: str
+    answer: str
+
+
+class Article(Shown):
+    title: str
+    heading: str
+    direct_answer: str
+    takeaways: list[str]
+    sections: list[Section]
+    contents: list[Link]
+    faq: list[Question]
+    sources: list[Link]
+    cover: Picture | None
+    published: Date | None
+    modified: Date | None
+    type: Link | None
+    category: Link | None
+    related: list[Teaser]
+    fields: dict[str, object]
+
+
+class Fact(Shown):
+    text: str
+    source: Link | None
+    verified: Date | None
+
+
+class Listing(Shown):
+    name: str
+    description: str = ""
+    articles: list[Teaser] = []
+    pages: list[Teaser] = []
+    sections: list[Link] = []
+    categories: list[Link] = []
+    directory: str = ""
+    archives: list[Link] = []
+    also_known_as: list[str] = []
+    links: list[Link] = []
+    facts: list[Fact] = []

@@ -1,0 +1,113 @@
+"""The output folder: files are replaced whole, and only when their bytes change."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pagehook.content.digests import digest
+from pagehook.content.files import walk
+from pagehook.content.folders import Folders
+from pagehook.content.settings import Settings
+from pagehook.hosts.rules import HOST_CONFIG
+
+TEMPORARY = ".pagehook-tmp-"
+
+
+class ForeignFileError(Exception):
+    """Someone else's file is where ours would go."""
+
+
+class Written(NamedTuple):
+    digest: str
+    stamp: int
+    changed: bool
+    rescued: str = ""  # where we kept what someone had put in our file's place
+
+
+def output_stamp(stat: os.stat_result) -> int:
+    return hash((stat.st_size, stat.st_mtime_ns))
+
+
+class Output:
+    def __init__(self, folders: Folders, settings: Settings) -> None:
+        self._folders = folders
+        self._name = settings.output
+        self.folder = folders.destination(settings.output, "output")
+        self._root = str(self.folder)
+
+    def path(self, file: str) -> str:
+        if file.startswith(HOST_CONFIG):
+            return f"{self._folders.host_config}/{file.removeprefix(HOST_CONFIG)}"
+        return f"{self._root}/{file}"
+
+    def label(self, file: str) -> str:
+        return file[1:] if file.startswith(HOST_CONFIG) else f"{self._name}/{file}"
+
+    def files(self) -> Iterator[tuple[str, os.stat_result]]:
+        yield from walk(self._root, ".git".__eq__)
+        yield from walk(str(self._folders.host_config), prefix=HOST_CONFIG)
+
+    def write(
+        self, file: str, data: bytes, last_digest: str | None = None, *, owned: bool = True
+    ) -> Written:
+        path, rescued = self.path(file), ""
+        new_digest = digest(data)
+        try:
+            with open(path, "rb", buffering=0) as existing:
+                old = existing.readall()
+                if old == data:
+                    return Written(new_digest, output_stamp(os.fstat(existing.fileno())), False)
+        except FileNotFoundError:
+            old = b""
+        if not owned:
+            raise ForeignFileError
+        if last_digest and old.strip(b"\0") and digest(old) != last_digest:
+            rescued = self._rescue(file, old)
+        return Written(new_digest, _replace(path, data, overwrites=bool(old)), True, rescued)
+
+    def _rescue(self, file: str, data: bytes) -> str:
+        kept = self._folders.private / "replaced" / digest(data, 12) / Path(file).name
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(data)
+        return str(kept.relative_to(self._folders.root))
+
+    def remove(self, file: str) -> bool:
+        """Remove a file, and the folders that this leaves empty."""
+        path = Path(self.path(file))
+        existed = path.is_file()
+        if existed:
+            path.unlink()
+        with suppress(OSError):
+            for folder in path.parents:
+                if folder in (self.folder, self._folders.root):
+                    break
+                folder.rmdir()
+        return existed
+
+
+def _replace(path: str, data: bytes, *, overwrites: bool) -> int:
+    folder = path[: path.rindex("/")]
+    temporary = f"{folder}/{TEMPORARY}{os.getpid()}"
+    try:
+        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+    except FileNotFoundError:
+        os.makedirs(folder, exist_ok=True)
+        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+    try:
+        with file:
+            if overwrites and data and hasattr(os, "posix_fallocate"):
+                # Otherwise ext4 starts writing the file to disk inside the rename.
+                with suppress(OSError):
+                    os.posix_fallocate(file.fileno(), 0, len(data))
+            written = 0
+            while written < len(data):
+                written += file.write(data[written:])
+            stamp = output_stamp(os.fstat(file.fileno()))
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+    return stamp

@@ -1,0 +1,152 @@
+"""Which files in the output are ours.
+
+The record lives in the output itself, so it survives the cache. It is written before the files
+that it lists, and holds only hashes, since it may be published along with them.
+"""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pagehook.content.database import LAST
+from pagehook.content.digests import digest
+from pagehook.content.files import walk
+from pagehook.hosts.rules import ASSETS, MANIFEST
+from pagehook.site.claims import Claim, decode_claim, file_key, mark_of
+from pagehook.site.ledger import Ledger
+from pagehook.site.output import TEMPORARY, Output, output_stamp
+
+_SHARD = 2  # octal digits of the source's mark, so one article touches one of 64 small files
+
+_mark_of = lru_cache(maxsize=64)(mark_of)
+
+
+def _name_hash(file: str) -> str:
+    return digest(file.encode(errors="surrogateescape"), 16)
+
+
+def _line(file: str, claim: Claim) -> str:
+    return f"{_mark_of(claim.origin() or file)} {_name_hash(file)}"
+
+
+def source_mark(line: str) -> str:
+    return line.partition(" ")[0]
+
+
+class Ownership:
+    def __init__(self, ledger: Ledger, output: Output) -> None:
+        self._ledger = ledger
+        self._output = output
+        self._changed_shards: set[str] = set()
+        self.taken_over: set[int] = set()  # files that still show another source's page
+        self.removed = 0
+
+    def _manifest_stamp(self) -> str:
+        shards = walk(self._output.path(MANIFEST))
+        stamps = sorted((name, output_stamp(stat)) for name, stat in shards)
+        return digest(repr((self._output.folder, stamps)).encode())
+
+    def _read_manifest(self) -> dict[str, str]:
+        lines = []
+        for shard, _ in walk(self._output.path(MANIFEST), prefix=MANIFEST):
+            with open(self._output.path(shard), encoding="ascii", errors="replace") as file:
+                lines += file.read().splitlines()
+            self._changed_shards.add(shard.removeprefix(MANIFEST))
+        return {line.partition(" ")[2]: line for line in lines}
+
+    def reconcile(self, *, thorough: bool) -> None:
+        """Queue what is missing or altered on disk, and take back what the ledger has lost."""
+        ledger = self._ledger
+        intact = self._manifest_stamp() == ledger.recall("manifest")
+        if intact and not thorough:
+            return
+        listed = {} if intact else self._read_manifest()
+        on_disk = {file: output_stamp(stat) for file, stat in self._output.files()}
+        rows = ledger.run("SELECT file, stamp FROM outputs WHERE file IS NOT NULL")
+        differing = [
+            (file, found) for file, stamp in rows if (found := on_disk.pop(file, 0)) != stamp
+        ]
+        for file, found in differing:
+            ledger.run("UPDATE outputs SET pending = turn WHERE key = ?", file_key(file))
+            if not found or not (intact or _name_hash(file) in listed):
+                self._disown(file)
+        for file in on_disk:
+            if file.rpartition("/")[2].startswith(TEMPORARY):
+                self._output.remove(file)
+            elif listed and (line := listed.get(_name_hash(file))):
+                ledger.run(
+                    "INSERT INTO outputs(key, file, mark) VALUES (?1, ?2, ?3) ON CONFLICT(key) DO"
+                    " UPDATE SET file = ?2, mark = ?3, pending = turn",
+                    *(file_key(file), file, line),
+                )
+        if not intact:
+            self._changed_shards.update(f"{shard:0{_SHARD}o}" for shard in range(8**_SHARD))
+
+    def reserve(self, ids: Sequence[int], *, even_if_present: bool = False) -> None:
+        """Make the files of these outputs ours, except where someone else's is in the way."""
+        owned = []
+        for output_id, data, old_file, old_line in self._ledger.outputs(ids, "claim, file, mark"):
+            claim = decode_claim(data)
+            if (file := claim.file()) is None or (line := _line(file, claim)) == old_line:
+                continue
+            if old_file and old_file != file:  # the same name in another case
+                self.release(old_file)
+            elif old_file:
+                self.taken_over.add(output_id)
+                self._changed_shards.add(old_line[:_SHARD])
+            if old_file == file or even_if_present or not _exists(self._output.path(file)):
+                owned.append((file, line, output_id))
+                self._changed_shards.add(line[:_SHARD])
+        self._ledger.run_many("UPDATE outputs SET file = ?, mark = ? WHERE id = ?", owned)
+
+    def release(self, file: str) -> None:
+        self.removed += self._output.remove(file)
+        self._disown(file)
+
+    def release_unwritten(self, output_id: int) -> None:
+        """After a failure, keep a last good page, but not the page of another source."""
+        file = self._ledger.value("SELECT file FROM outputs WHERE id = ?", output_id)
+        if file and (output_id in self.taken_over or not _exists(self._output.path(file))):
+            self.release(file)
+
+    def _disown(self, file: str) -> None:
+        key = file_key(file)
+        self._changed_shards.add(
+            self._ledger.value("SELECT mark FROM outputs WHERE key = ?", key)[:_SHARD]
+        )
+        self._ledger.run(
+            "UPDATE outputs SET file = NULL, mark = NULL, digest = NULL, stamp = NULL"
+            " WHERE key = ?",
+            key,
+        )
+
+    def sweep(self, spared_sources: set[str]) -> None:
+        """Remove files that nothing claims, except the last good pages of these sources."""
+        spared = {mark_of(source) for source in spared_sources}
+        stale = "SELECT file, mark FROM outputs INDEXED BY stale WHERE claim IS NULL"
+        for file, line in self._ledger.run(stale).fetchall():
+            # A kept page still needs the styles and images that it was built with.
+            if file and not (source_mark(line) in spared or (spared and f"{ASSETS}/" in file)):
+                self.release(file)
+        self._ledger.run(
+            "DELETE FROM outputs INDEXED BY stale WHERE claim IS NULL AND file IS NULL"
+        )
+
+    def save(self) -> None:
+        if not self._changed_shards:
+            return
+        for shard in self._changed_shards:
+            sql = "SELECT mark FROM outputs WHERE mark BETWEEN ? AND ? ORDER BY mark"
+            lines = self._ledger.value(
+                f"SELECT group_concat(mark, char(10)) FROM ({sql})", shard, shard + LAST
+            )
+            if lines:
+                self._output.write(MANIFEST + shard, f"{lines}\n".encode())
+            else:
+                self._output.remove(MANIFEST + shard)
+        self._changed_shards.clear()
+        self._ledger.remember("manifest", self._manifest_stamp())
+
+
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK, follow_symlinks=False)

@@ -1,0 +1,190 @@
+"""From changed cards to changed claims, and on to everything that those affect."""
+
+from pagehook.content.addresses import address_of, clean_path, parent_of, slug_of
+from pagehook.content.cards import ArticleCard, Card, MediaCard, ValueCard
+from pagehook.content.catalogue import Catalogue, Progress, decode_card
+from pagehook.content.digests import digest
+from pagehook.content.settings import Settings
+from pagehook.hosts import host_of
+from pagehook.site import lists
+from pagehook.site.claims import (
+    Claim,
+    CoverInUse,
+    Generated,
+    Media,
+    Page,
+    Pointer,
+    Redirect,
+    ValueDetails,
+)
+from pagehook.site.design import Design
+from pagehook.site.hub_plan import archive_buckets, plan_hubs, sitemap_buckets
+from pagehook.site.ledger import Ledger
+from pagehook.site.links import link_name
+from pagehook.site.view import neighbours_topic
+
+_BATCH = 500
+_HOME_MADE, _WITHDRAWN, _MOVED, _CONFIGURED = "0123"  # the precedence of redirects
+
+
+def plan_design(ledger: Ledger, design: Design) -> None:
+    """Claim what every site has, whatever its content."""
+    settings = design.settings
+    folder = settings.shared_folder
+    generated = {
+        "/404.html": "not found",
+        f"{folder}/sitemap.xml": "sitemap index",
+        f"{folder}/llms.txt": "llms",
+    }
+    if not settings.proxied_paths:
+        generated["/robots.txt"] = "robots"
+    if settings.indexnow_key:
+        generated[settings.indexnow_address] = "indexnow"
+    generated |= {f"/{file}": "host" for file in host_of(settings).files}
+    claims: list[Claim] = [Generated(address, kind) for address, kind in generated.items()]
+    claims += [
+        Redirect(clean_path(source), target, precedence=_CONFIGURED)
+        for source, target in settings.redirects.items()
+    ]
+    ledger.restate({"settings": claims, "theme": design.static_claims})
+    plan_hubs(ledger, settings, {(settings.default_language, "")})
+
+
+def plan_content(
+    ledger: Ledger, catalogue: Catalogue, settings: Settings, progress: Progress
+) -> None:
+    serial = start = ledger.recall("serial") or 0
+    # Stop at what is there now, or a steady stream of deliveries would keep us from rendering.
+    end = catalogue.serial()
+    while serial < end and (changes := catalogue.changes(serial, _BATCH)):
+        ledger.restate(
+            {
+                source: _claims_of(source, decode_card(card), settings) if card else []
+                for _, source, card in changes
+            }
+        )
+        serial = changes[-1][0]
+        ledger.wake_readers()
+        progress("Planning", serial - start, end - start)
+    ledger.remember("serial", serial)
+
+
+def settle_lists(ledger: Ledger, settings: Settings) -> None:
+    """Lists make hubs and archives, which are in lists themselves; go on until all is still."""
+    has_readers = ledger.has_readers()
+    while ledger.touched_places:
+        touched = dict(ledger.touched_places)
+        ledger.touched_places.clear()
+        hubs = set()
+        for name, places in touched.items():
+            ledger.touched_topics.add(f"list:{name}")
+            kind, lang, path = lists.parts(name)
+            if name == lists.SITEMAP:
+                sitemap_buckets(ledger, settings).settle(places)
+            elif kind == "value":
+                languages = ledger.column(
+                    "SELECT place FROM members WHERE list = ?", lists.LANGUAGES
+                )
+                hubs |= {(language, path) for language in (settings.default_language, *languages)}
+            elif lang:
+                hubs.add((lang, path))
+            if kind == "pages":
+                archive_buckets(ledger, settings, name).settle(places)
+                ledger.touched_topics.update(
+                    neighbours_topic(name, neighbour)
+                    for place in (places if has_readers else ())
+                    for neighbour, _ in ledger.around(name, place, lists.NEIGHBOURS)
+                )
+        plan_hubs(ledger, settings, hubs)
+    ledger.wake_readers()
+
+
+def _claims_of(source: str, card: Card, settings: Settings) -> list[Claim]:
+    if isinstance(card, ArticleCard):
+        return _other_names(source, card, settings) + _pages(source, card, settings)
+    if isinstance(card, MediaCard):
+        return [Media(card.name, source, card.digest, card.width, card.height)]
+    if isinstance(card, ValueCard) and not card.removed:
+        root = _root(card.address, card.type.path, settings) or card.address
+        return [ValueDetails(card.address, root, card.type.name, card.value)]
+    return []
+
+
+def _root(address: str, given: str, settings: Settings) -> str:
+    configured = settings.type_at(address) if settings.types else None
+    if configured and configured[1].path != address:
+        return configured[1].path
+    return given
+
+
+def _pages(source: str, card: ArticleCard, settings: Settings) -> list[Claim]:
+    if not card.live:
+        return []
+    editions = {}
+    versions: dict[str, str] = {}
+    for edition in card.editions:
+        lang = edition.spot.lang or settings.default_language
+        if lang not in versions:
+            editions[lang], versions[lang] = edition, edition.spot.address(settings)
+    address = address_of(card.path)
+    root = _root(address, card.type.path, settings)
+    hubs = [parent_of(address)]
+    while len(hubs[0]) > len(root):
+        hubs.insert(0, parent_of(hubs[0]))
+    if card.category:
+        hubs.append(f"{root}/category/{slug_of(card.category)}")
+    delivery = card.delivery
+    cover = card.cover.media if card.cover else ""
+    place = lists.place_of(card.published, delivery.first_occurred_at if delivery else "", source)
+    uid = digest(card.external_id.encode())
+    pages: list[Claim] = [
+        Page(
+            versions[lang],
+            lang,
+            edition.title,
+            edition.summary,
+            card.published,
+            card.modified,
+            cover,
+            card.category,
+            root,
+            card.type.name,
+            hubs if address else [],
+            place,
+            uid,
+            versions,
+            source,
+            card.files,
+            card.digest,
+            delivery.occurred_at if delivery else "",
+        )
+        for lang, edition in editions.items()
+    ]
+    return [*pages, CoverInUse(cover)] if cover else pages
+
+
+def _other_names(source: str, card: ArticleCard, settings: Settings) -> list[Claim]:
+    address, delivery = address_of(card.path), card.delivery
+    claims: list[Claim] = [
+        Pointer(name, address)
+        for text in card.link_names
+        if (name := link_name(text, settings)) and name != address
+    ]
+    if card.live:
+        spots, target = card.former, address or "/"
+    else:
+        spots = card.former + card.spots()
+        target = delivery.redirect_to if delivery and card.unpublished else ""
+    precedence = _MOVED if target else _WITHDRAWN if delivery else _HOME_MADE
+    return claims + [
+        Redirect(
+            former,
+            target,
+            spot.lang or settings.default_language,
+            precedence + (delivery.occurred_at if delivery else ""),
+            public=bool(target or delivery),
+            source=source,
+        )
+        for spot in spots
+        if (former := spot.address(settings))
+    ]

@@ -1,0 +1,122 @@
+"""Rendering and writing outputs, in this process or in a worker."""
+
+import errno
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from pagehook.content.database import CacheLostError
+from pagehook.content.folders import Folders
+from pagehook.content.problems import ContentError, Problem
+from pagehook.site import articles, claims, crawlers, feeds, listings, media, redirects, sitemaps
+from pagehook.site.design import Design
+from pagehook.site.ledger import Ledger
+from pagehook.site.output import ForeignFileError, Output
+from pagehook.site.results import NEXT_BUILD, NEXT_EDIT, NEXT_LOOK, Result
+from pagehook.site.studio import Notes, NotYetError, Studio
+from pagehook.site.view import View
+
+# A new kind of output needs a claim in the plan, a function, and a line here.
+_RENDERERS: dict[type | str, Callable[[Studio, Any], bytes | None]] = {
+    claims.Page: articles.render_article,
+    claims.Listing: listings.render_listing,
+    claims.Redirect: redirects.resolve_redirect,
+    claims.Stub: redirects.render_stub,
+    claims.Static: media.render_static,
+    claims.CoverInUse: media.claim_cover_sizes,
+    claims.MediaCopy: media.render_media_copy,
+    "host": redirects.render_host_file,
+    "not found": listings.render_not_found,
+    "search": listings.render_search,
+    "feed": feeds.render_feed,
+    "sitemap": sitemaps.render_sitemap,
+    "sitemap index": sitemaps.render_sitemap_index,
+    "robots": crawlers.render_robots,
+    "llms": crawlers.render_llms,
+    "indexnow": crawlers.render_indexnow_key,
+}
+
+
+@dataclass(frozen=True)
+class Round:
+    """One pass over the pending outputs, during which the plan stands still."""
+
+    folders: Folders
+    design: Design
+    ledger_identity: str
+    hurry: bool
+
+    def studio(self, ledger: Ledger) -> Studio:
+        return Studio(self.folders, self.design, View(ledger), hurry=self.hurry)
+
+
+@lru_cache(maxsize=1)
+def _worker_tools(round_: Round) -> tuple[Ledger, Studio]:
+    ledger = Ledger(round_.folders)
+    # One snapshot for the worker's life, or each commit of results would empty its page cache.
+    ledger.run("BEGIN")
+    if ledger.recall("identity") != round_.ledger_identity:
+        raise CacheLostError
+    return ledger, round_.studio(ledger)
+
+
+def render_in_worker(round_: Round, ids: Sequence[int]) -> list[Result]:
+    return render_outputs(*_worker_tools(round_), ids)
+
+
+def render_outputs(ledger: Ledger, studio: Studio, ids: Sequence[int]) -> list[Result]:
+    output = Output(studio.folders, studio.settings)
+    reads = "(SELECT topics FROM reads WHERE rowid = outputs.id)"
+    rows = ledger.outputs(ids, f"claim, file, digest, yields, {reads}")
+    return [_render(studio, output, *row) for row in rows]
+
+
+def _render(
+    studio: Studio,
+    output: Output,
+    output_id: int,
+    data: bytes,
+    owned: str | None,
+    digest: str | None,
+    yielded: bool,
+    old_reads: str | None,
+) -> Result:
+    claim = claims.decode_claim(data)
+    notes = studio.notes = Notes()
+    studio.view.reads = []
+    file = claim.file()
+    result = Result(output_id, is_page=isinstance(claim, claims.Page | claims.Listing))
+    try:
+        kind = claim.kind if isinstance(claim, claims.Generated) else type(claim)
+        content = _RENDERERS[kind](studio, claim)
+        if file and content is not None:
+            result.written = output.write(file, content, digest, owned=owned is not None)
+            result.adopted = owned is None
+        if notes.claims or yielded:
+            result.claims = notes.claims
+        result.failed = False
+    except NotYetError:
+        result.retry = NEXT_BUILD
+    except ForeignFileError:
+        result.retry = NEXT_LOOK
+        message = "was not written by Pagehook, so it stays; delete it to get the generated one"
+        notes.problems.append(Problem(output.label(file or ""), message, warning=True))
+    except ContentError as error:
+        result.retry = NEXT_EDIT
+        notes.problems.append(error.problem(f"content/{getattr(claim, 'source', '')}"))
+    except OSError as error:
+        result.retry = NEXT_BUILD
+        # A full disk is one problem, however many files it stops.
+        file = "" if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT) else file
+        notes.problems.append(Problem(output.label(file or ""), f"cannot write: {error.strerror}"))
+    result.outdated, result.slow = notes.outdated, notes.slow
+    if notes.outdated or notes.slow:
+        result.retry = NEXT_BUILD
+    if notes.problems or result.retry:
+        result.problems = msgspec.msgpack.encode(notes.problems)
+    reads = " ".join(dict.fromkeys(studio.view.reads))
+    result.reads = reads if reads != (old_reads or "") else None
+    return result

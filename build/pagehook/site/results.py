@@ -1,0 +1,56 @@
+"""What rendering one output came to, and what a whole build did."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from pagehook.content.problems import Problem
+from pagehook.site.claims import Claim
+from pagehook.site.output import Written
+
+# When to try a failed output again. A broken template stays broken until someone edits it.
+NEXT_BUILD, NEXT_LOOK, NEXT_EDIT = 1, 2, 3
+
+
+class Result(msgspec.Struct, gc=False):
+    id: int
+    is_page: bool
+    written: Written | None = None
+    adopted: bool = False  # a file that we did not know as ours turned out to be identical
+    failed: bool = True
+    retry: int = 0
+    reads: str | None = None  # None if they are as before
+    claims: list[Claim] | None = None
+    problems: bytes | None = None
+    outdated: list[str] = []
+    slow: list[str] = []
+
+
+@dataclass
+class Report:
+    rendered: int = 0  # article pages and listings
+    written: int = 0
+    removed: int = 0
+    seconds: float = 0
+    problems: list[Problem] = field(default_factory=list)
+    slow: set[str] = field(default_factory=set)
+    search_is_stale: bool = False
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.warning]
+
+    def figures(self) -> dict[str, object]:
+        counts = {"rendered": self.rendered, "written": self.written, "removed": self.removed}
+        return {**counts, "errors": len(self.errors), "seconds": round(self.seconds, 3)}
+
+    def summary(self) -> str:
+        errors = f", {counted(len(self.errors), 'error')}" if self.errors else ""
+        return (
+            f"Rendered {counted(self.rendered, 'page')}, wrote {counted(self.written, 'file')}, "
+            f"removed {self.removed:,} in {self.seconds:.2f} s{errors}"
+        )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
