@@ -1,0 +1,1 @@
+"""Pagehook beside Hugo. Run `python -m benchmarks --help`."""

@@ -1,0 +1,3 @@
+from pagehook.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""The `pagehook` command."""
+
+import sqlite3
+from importlib import import_module
+from typing import Any
+
+import click
+
+from pagehook.cli.options import SiteProblem, WrongSetup, remember_site
+from pagehook.content.problems import SetupError
+
+# A new command is a module here with a `command`, and a line in this table.
+_COMMANDS = {
+    "init": "Start an empty site.",
+    "serve": "Receive deliveries, rebuild on every change and serve the site.",
+    "build": "Build the site.",
+    "send": "Sign and post a ping, a sample article or a JSON file.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"pagehook.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SetupError as error:
+            raise WrongSetup(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise SiteProblem(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pagehook")
+@click.option("--site", metavar="DIR", expose_value=False, callback=remember_site, hidden=True)
+def main() -> None:
+    """A static site generator fed by AutoPSEO's webhooks."""

@@ -1,0 +1,45 @@
+"""The article that `send` delivers, and the samples that `doctor` tests with."""
+
+from datetime import date
+
+from pagehook.content.documents import Document
+
+SAMPLE_ID = "pagehook-sample"
+
+
+def sample_article(slug: str = "hello-pagehook", article_id: str = SAMPLE_ID) -> Document:
+    return {
+        "id": article_id,
+        "slug": slug,
+        "path": f"/answers/{slug}",
+        "type": {"key": "answers", "name": "Answers", "path": "/answers"},
+        "lang": "en",
+        "langs": ["en", "de"],
+        "rev": 1,
+        "datePublished": date.today().isoformat(),
+        "copy": {
+            "title": "Hello from Pagehook",
+            "h1": "Hello from Pagehook",
+            "metaDescription": "A sample article, delivered by pagehook send.",
+            "directAnswer": "This page arrived as a signed webhook, just as AutoPSEO's will.",
+            "sections": [
+                {
+                    "heading": "What to try next",
+                    "bodyHtml": "<ul><li>Edit it: <code>pagehook edit pagehook-sample</code></li>"
+                    "<li>Take it down: <code>pagehook send unpublish</code></li></ul>",
+                }
+            ],
+        },
+        "translations": {
+            "de": {
+                "title": "Hallo von Pagehook",
+                "h1": "Hallo von Pagehook",
+                "sections": [
+                    {
+                        "heading": "Eine Übersetzung",
+                        "bodyHtml": "<p>Eine Lieferung enthält den Artikel in allen Sprachen.</p>",
+                    }
+                ],
+            }
+        },
+    }

@@ -1,0 +1,66 @@
+import sys
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
+
+import click
+import httpx2
+
+from pagehook.cli.options import SiteProblem, WrongSetup, site_option
+from pagehook.cli.samples import sample_article
+from pagehook.cli.sender import Sender, envelope, webhook_url
+from pagehook.content.documents import Document, decode_document
+from pagehook.content.folders import Folders
+from pagehook.content.problems import ContentError, printable
+from pagehook.content.settings import Settings, load_settings
+from pagehook.protocol.secrets import DELIVERY_SECRET, create_env_file, read_secret
+
+
+@click.command("send")
+@site_option
+@click.argument("what", default="article", metavar="[ping|article|unpublish|FILE]")
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: where `serve` last ran]")
+@click.option("--url", help="A receiver elsewhere.")
+def command(folders: Folders, what: str, port: int | None, url: str | None) -> None:
+    """Sign and post a ping, the sample article, its takedown, or a JSON file.
+
+    A file holds a whole delivery, such as one in private/refused/, or just an article.
+    """
+    settings = load_settings(folders)
+    body = _body(what, settings)
+    if not read_secret(folders, DELIVERY_SECRET) and create_env_file(folders):
+        click.echo("Wrote a random secret to .env.", err=True)
+    secret = read_secret(folders, DELIVERY_SECRET)
+    if not secret:
+        raise WrongSetup(f"{DELIVERY_SECRET} is not set. Put it in {folders.env}.")
+    sender = Sender(webhook_url(folders, url, port), secret)
+    try:
+        response = sender.post(body)
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        raise SiteProblem(
+            f"No answer from {sender.url}: {error}. Is `pagehook serve` running?"
+        ) from None
+    click.echo(f"{response.status_code} {printable(response.text)}")
+    if response.is_success and body["event"] in ("article.published", "article.updated"):
+        page = urlsplit(response.json().get("url", "")).path
+        click.echo(f"The page: {urljoin(sender.url, page)}")
+    sys.exit(0 if response.is_success else 1)
+
+
+def _body(what: str, settings: Settings) -> Document:
+    if what == "ping":
+        return envelope(settings, "ping")
+    if what in ("article", "unpublish"):
+        event = "article.published" if what == "article" else "article.unpublished"
+        return envelope(settings, event, article=sample_article())
+    try:
+        document = decode_document(Path(what).read_bytes())
+    except OSError as error:
+        raise WrongSetup(
+            f"{what}: {error.strerror}. Send ping, article, unpublish or a file."
+        ) from None
+    except ContentError as error:
+        raise WrongSetup(str(error.problem(what))) from None
+    is_delivery = "event" in document or "article" in document
+    return envelope(settings, "article.published") | (
+        document if is_delivery else {"article": document}
+    )

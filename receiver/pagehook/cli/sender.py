@@ -1,0 +1,50 @@
+"""Posting to a receiver as the platform does."""
+
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import httpx2
+import msgspec
+
+from pagehook.content.dates import now
+from pagehook.content.documents import Document
+from pagehook.content.durable import read_if_present
+from pagehook.content.folders import Folders
+from pagehook.content.settings import Settings
+from pagehook.protocol import signatures
+from pagehook.protocol.routes import DEFAULT_PORT, DELIVERY_PATH
+
+_ANSWER_SECONDS = 10
+
+
+def webhook_url(folders: Folders, url: str | None, port: int | None) -> str:
+    if url is None:
+        last = None if port else read_if_present(folders.local_url)
+        url = last.decode() if last else f"http://127.0.0.1:{port or DEFAULT_PORT}"
+    return url if urlsplit(url).path.strip("/") else url.rstrip("/") + DELIVERY_PATH
+
+
+def envelope(settings: Settings, event: str, **payload: object) -> Document:
+    site = {"propertyId": "local", "domain": urlsplit(settings.base_url).hostname}
+    head = {"id": str(uuid.uuid4()), "event": event, "occurredAt": now(), "site": site}
+    return head | {"sender": "pagehook"} | payload
+
+
+class Sender:
+    def __init__(self, url: str, secret: str) -> None:
+        self.url = url
+        self._secret = secret
+        is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+        self.client = httpx2.Client(
+            timeout=_ANSWER_SECONDS, trust_env=not is_local, verify=url.startswith("https:")
+        )
+
+    def post(self, body: Document) -> httpx2.Response:
+        data, timestamp = msgspec.json.encode(body), str(int(time.time()))
+        headers = {
+            "content-type": "application/json",
+            signatures.TIMESTAMP_HEADER: timestamp,
+            signatures.SIGNATURE_HEADER: signatures.sign_delivery(self._secret, timestamp, data),
+        }
+        return self.client.post(self.url, content=data, headers=headers)

@@ -1,0 +1,30 @@
+"""What side processes run. Imports are local, so that the receiver loads none of the builder."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pagehook.content.folders import Folders
+from pagehook.site.results import Report
+
+if TYPE_CHECKING:
+    from pagehook.site.builder import Builder
+
+
+@cache
+def _builder(folders: Folders) -> "Builder":
+    import pagehook.site.render  # noqa: F401  (now, rather than during the first delivery)
+    from pagehook.site.builder import Builder
+
+    return Builder(folders, hurry=True)
+
+
+def build(folders: Folders, *, scan: bool, look: bool) -> Report:
+    return _builder(folders).build(scan=scan, look=look)
+
+
+def prepare(folders: Folders, sources: Iterable[str]) -> None:
+    from pagehook.site.slow import prepare
+
+    for source in sources:
+        prepare(folders, source)

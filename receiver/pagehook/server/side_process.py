@@ -1,0 +1,77 @@
+"""A warm process for heavy work, so that it can neither slow nor crash the receiver."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import ParamSpec, TypeVar
+
+from pagehook.content.workers import die_with_parent
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class SideProcessError(Exception):
+    pass
+
+
+def _serve(connection: Connection, niceness: int) -> None:
+    die_with_parent()
+    os.nice(niceness)
+    while True:
+        try:
+            function, arguments, keywords = connection.recv()
+        except EOFError:
+            return
+        try:
+            connection.send((function(*arguments, **keywords), None))
+        except Exception as error:
+            connection.send((None, str(error) or repr(error)))
+
+
+class SideProcess:
+    """Starts on first use, and again after it has been killed."""
+
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
+        self._running: tuple[BaseProcess, Connection] | None = None
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def call(self, function: Callable[P, R], *arguments: P.args, **keywords: P.kwargs) -> R:
+        process, connection = self._ensure_running()
+        try:
+            connection.send((function, arguments, keywords))
+            result: R
+            result, error = connection.recv()
+        except (EOFError, OSError):
+            process.kill()
+            process.join()
+            raise SideProcessError("its process was killed; a new one will take over") from None
+        if error:
+            raise SideProcessError(error)
+        return result
+
+    def _ensure_running(self) -> tuple[BaseProcess, Connection]:
+        with self._lock:
+            if self._stopped:
+                raise SideProcessError("shutting down")
+            if self._running is None or not self._running[0].is_alive():
+                context = multiprocessing.get_context("spawn")  # we have threads, so no fork
+                ours, theirs = context.Pipe()
+                process = context.Process(target=_serve, args=(theirs, self._niceness))
+                process.start()
+                theirs.close()
+                self._running = (process, ours)
+            return self._running
+
+    def stop(self) -> None:
+        """Builds and deploys resume after a kill, so there is nothing to wait for."""
+        with self._lock:
+            self._stopped = True
+            if self._running:
+                self._running[0].kill()
+                self._running[0].join()

@@ -1,0 +1,107 @@
+"""Serving the output as a CDN would: clean URLs, real redirects, and nothing else on the disk."""
+
+import os
+import sqlite3
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from stat import S_ISREG
+from urllib.parse import unquote
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import FileResponse, RedirectResponse, Response
+
+from pagehook.content.addresses import encoded_url, is_under, page_file
+from pagehook.content.folders import Folders
+from pagehook.content.problems import SetupError
+from pagehook.content.settings import CurrentSettings, Settings
+from pagehook.hosts.rules import SECURITY_HEADERS, cache_control, content_type, is_public
+from pagehook.site.claims import Rule
+from pagehook.site.ledger import Ledger
+
+_READ_AT_ONCE = 512 * 1024  # up to here, a thread would cost more than the read
+
+
+class SiteFiles:
+    def __init__(
+        self,
+        folders: Folders,
+        settings: CurrentSettings,
+        decorate: Callable[[bytes], bytes] | None = None,
+    ) -> None:
+        self._folders = folders
+        self._settings = settings
+        self._decorate = decorate
+        self._ledger = Ledger(folders)
+        self._root = ("", "")  # the setting, and the folder that it resolves to
+
+    async def respond(self, request: Request) -> Response:
+        settings = self._settings.get()
+        path = unicodedata.normalize("NFC", request.scope["path"])
+        prefix = unquote(settings.prefix)
+        if not is_under(path, prefix):
+            if path == "/":
+                return RedirectResponse(settings.prefix, 302)
+            return self._error(settings, 404)
+        given = path.removeprefix(prefix)
+        address = given.removesuffix("/")
+        query = encoded_url(request.scope["query_string"].decode("latin-1"))
+        if rule := self._rule(address):
+            return _moved(rule.location, query) if rule.location else self._error(settings, 410)
+        if page := self._file(settings, page_file(address), request):
+            return _moved(settings.href(address), query) if address and given != address else page
+        file = given[1:] if given == address else f"{given[1:]}index.html"
+        return self._file(settings, file, request) or self._error(settings, 404)
+
+    def _rule(self, address: str) -> Rule | None:
+        # Without the cache, the stub pages still redirect.
+        with suppress(sqlite3.Error, OSError, UnicodeError, msgspec.DecodeError):
+            if self._ledger.path.exists():
+                self._ledger.follow()
+                rule = self._ledger.winner(Rule.key_of(address))
+                return rule if isinstance(rule, Rule) else None
+        return None
+
+    def _error(self, settings: Settings, status: int) -> Response:
+        response = self._file(settings, "404.html") or self._html(b"Not found\n", {})
+        response.status_code = status
+        return response
+
+    def _file(
+        self, settings: Settings, file: str, request: Request | None = None
+    ) -> Response | None:
+        if not is_public(file):
+            return None
+        try:
+            if self._root[0] != settings.output:
+                folder = self._folders.destination(settings.output, "output")
+                self._root = (settings.output, str(folder))
+            path = os.path.realpath(f"{self._root[1]}/{file}")
+            stat = os.stat(path)
+            if not path.startswith(f"{self._root[1]}/") or not S_ISREG(stat.st_mode):
+                return None
+            headers = SECURITY_HEADERS | {"Cache-Control": cache_control(file)}
+            tag = headers["ETag"] = f'"{stat.st_mtime_ns:x}-{stat.st_size:x}-{stat.st_ino:x}"'
+            if request and request.headers.get("if-none-match") == tag and not self._decorate:
+                return Response(status_code=304, headers=headers)
+            if stat.st_size > _READ_AT_ONCE and not file.endswith(".html"):
+                return FileResponse(path, headers=headers, media_type=content_type(file))
+            with open(path, "rb") as opened:
+                data = opened.read()
+        except (OSError, ValueError, SetupError):
+            return None
+        if file.endswith(".html"):
+            return self._html(data, headers)
+        return Response(data, headers=headers, media_type=content_type(file))
+
+    def _html(self, data: bytes, headers: dict[str, str]) -> Response:
+        data = self._decorate(data) if self._decorate else data
+        return Response(data, headers=headers, media_type="text/html")
+
+
+def _moved(location: str, query: str) -> Response:
+    target, mark, fragment = location.partition("#")
+    if query and "?" not in target:
+        target += f"?{query}"
+    return Response(status_code=301, headers={"Location": target + mark + fragment})

@@ -1,0 +1,117 @@
+"""Noticing edits: keeps the catalogue current, and says when a build is due."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import watchfiles
+
+from pagehook.content.catalogue import Catalogue
+from pagehook.content.folders import Folders
+from pagehook.content.sources import is_ignored, source_of
+
+log = logging.getLogger("pagehook")
+
+_QUIET_MS, _LONGEST_MS = 25, 400  # an editor saves in several steps; wait for the last
+# Some mounted folders send no events, so everything is checked now and then as well.
+_RESCAN_SECONDS = 4
+_RESCAN_PAUSE = 500  # times as long as a scan takes, which keeps a large site idle
+
+
+class Watcher:
+    def __init__(self, folders: Folders, on_change: Callable[[bool], None]) -> None:
+        """`on_change` is told whether more than content may have changed."""
+        self._folders = folders
+        self._catalogue = Catalogue(folders)
+        self._on_change = on_change
+        self._stopped = threading.Event()
+        self._restart = threading.Event()
+        self._next_scan = 0.0
+        self._threads = [
+            threading.Thread(target=self._keep, args=(watch,), daemon=True)
+            for watch in (self._watch_root, self._watch_folders)
+        ]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._restart.set()
+        for thread in self._threads:
+            thread.join(2)
+
+    def _keep(self, watch: Callable[[], None]) -> None:
+        reported = ""
+        while not self._stopped.is_set():
+            try:
+                watch()
+            except Exception as error:
+                if str(error) != reported:
+                    log.warning("Cannot watch for edits, so they will show late: %s", error)
+                reported = str(error)
+                self._stopped.wait(1)
+
+    def _events(
+        self, folders: Iterable[Path], stop: threading.Event, *, recursive: bool
+    ) -> Iterable[set[Path]]:
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            step=_QUIET_MS,
+            debounce=_LONGEST_MS,
+            stop_event=stop,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            recursive=recursive,
+            raise_interrupt=False,
+        ):
+            yield {Path(path) for _, path in changes}
+
+    def _watch_root(self) -> None:
+        """The folder, not the settings file: an editor replaces that with another."""
+        folders = self._folders
+        for paths in self._events([folders.root], self._stopped, recursive=False):
+            if paths & {folders.content, folders.templates}:
+                self._restart.set()
+            if folders.settings in paths:
+                self._on_change(True)
+
+    def _watch_folders(self) -> None:
+        self._restart.clear()
+        if self._stopped.is_set():
+            return
+        if self._next_scan:
+            self._scan_if_due()  # also when watching itself keeps failing
+        content, templates = self._folders.content.resolve(), self._folders.templates.resolve()
+        watched = [content, *([templates] if templates.is_dir() else [])]
+        self._next_scan = self._next_scan or time.monotonic()
+        for number, paths in enumerate(self._events(watched, self._restart, recursive=True)):
+            names = [p.relative_to(content).as_posix() for p in paths if p.is_relative_to(content)]
+            files = [name for name in names if not any(map(is_ignored, name.split("/")))]
+            # The first scan covers edits made before the watch began.
+            if number == 0 or any(self._may_be_folder(content, file) for file in files):
+                self._next_scan = time.monotonic()
+            elif files:
+                self._catalogue.database.mending(partial(self._catalogue.refresh, files))
+            if files or len(names) < len(paths):
+                self._on_change(len(names) < len(paths))
+            self._scan_if_due()
+
+    def _may_be_folder(self, content: Path, name: str) -> bool:
+        """A folder that is moved in or out sends no events for its files."""
+        if (content / name).exists():
+            return (content / name).is_dir()
+        return not Path(name).suffix and not self._catalogue.files_of(source_of(name) or "")
+
+    def _scan_if_due(self) -> None:
+        if time.monotonic() >= self._next_scan:
+            started = time.thread_time()
+            self._catalogue.database.mending(self._catalogue.scan)
+            pause = min((time.thread_time() - started) * _RESCAN_PAUSE, 120)
+            self._next_scan = time.monotonic() + max(_RESCAN_SECONDS, pause)
+            self._on_change(True)
