@@ -88,11 +88,15 @@ class Record:
     def article(self) -> Article:
         return convert(self.fields, Article)
 
+    @property
+    def content(self) -> Document:
+        """The fields without the details of their delivery."""
+        return {key: value for key, value in self.fields.items() if key not in _NOT_CONTENT}
+
     @cached_property
     def version(self) -> str:
-        """A digest of the content, blind to formatting, key order and delivery details."""
-        content = {key: value for key, value in self.fields.items() if key not in _NOT_CONTENT}
-        return digest(msgspec.json.encode(content, order="sorted"))
+        """A digest of the content, blind to formatting and key order."""
+        return digest(msgspec.json.encode(self.content, order="sorted"))
 
     @property
     def id(self) -> str:

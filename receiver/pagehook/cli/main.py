@@ -15,6 +15,8 @@ _COMMANDS = {
     "serve": "Receive deliveries, rebuild on every change and serve the site.",
     "build": "Build the site.",
     "send": "Sign and post a ping, a sample article or a JSON file.",
+    "edit": "Correct an article, compare it with the delivered text, or revert it.",
+    "alerts": "Show AutoPSEO's alerts and reports.",
 }
 
 

@@ -1,0 +1,99 @@
+"""Saving a person's edit of an article while deliveries may be arriving."""
+
+from typing import Any
+
+from pagehook.content.documents import decode_document, encode_document
+from pagehook.content.problems import ContentError
+from pagehook.content.record import BOOKKEEPING, Record
+from pagehook.content.sources import parse_record
+from pagehook.content.store import Store, Stored
+from pagehook.content.validation import validate
+
+_ABSENT = object()
+
+
+class OverlapError(Exception):
+    """The edit and a change made meanwhile touch the same text."""
+
+
+def editable(stored: Stored, file: str) -> bytes:
+    """A delivered article is shown without our bookkeeping, which is not for editing."""
+    record = stored.record
+    return encode_document(record.document) if record.bookkeeping else stored.texts[file]
+
+
+def check_edit(store: Store, opened: Stored, file: str, data: bytes) -> Record:
+    record = parse_record(store.folders, opened.source, opened.texts | {file: data})
+    if opened.record.bookkeeping:
+        document = decode_document(data)
+        document.pop(BOOKKEEPING, None)
+        record = Record(document, opened.record.bookkeeping)
+        if record.id != opened.record.id:
+            raise ContentError(f'the "id" must stay {opened.record.id!r}')
+    validate(record)
+    return record
+
+
+def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
+    """Save it, and return whether it had to be merged with a change made meanwhile."""
+    edited = check_edit(store, opened, file, data)
+    with store.locked():
+        current = store.read(opened.source)
+        if current and not current.record.bookkeeping:
+            if current.texts.get(file) == opened.texts[file]:
+                store.write(file, data, current)
+                return False
+        elif current:
+            try:
+                document = _merge(opened.record.document, edited.document, current.record.document)
+                merged = Record(document, current.record.bookkeeping)
+                validate(merged)
+                store.write(file, merged.encode(), current)
+                return current.record.version != opened.record.version
+            except (OverlapError, ContentError):
+                pass
+        kept = store.keep_in_history(Stored(file, {file: data}, edited))
+    raise OverlapError(f"content/{kept}")
+
+
+def _merge(base: Any, ours: Any, theirs: Any) -> Any:
+    if ours in (base, theirs):
+        return theirs
+    if theirs == base:
+        return ours
+    sides = (base, ours, theirs)
+    if all(isinstance(side, dict) for side in sides):
+        merged = {key: _merge(*(side.get(key, _ABSENT) for side in sides)) for key in theirs | ours}
+        return {key: value for key, value in merged.items() if value is not _ABSENT}
+    if all(isinstance(side, list) and len(side) == len(base) for side in sides):
+        # Entries may have changed places, so one that both sides touched is never merged further.
+        if any(
+            ours[n] not in (base[n], theirs[n]) and theirs[n] != base[n] for n in range(len(base))
+        ):
+            raise OverlapError
+        return [_merge(*entries) for entries in zip(*sides, strict=True)]
+    raise OverlapError
+
+
+def revert(store: Store, source: str) -> str:
+    """Return to the delivered text. The result says where the edit went; "" if there was none."""
+    with store.locked():
+        stored = store.read(source)
+        if stored is None or not stored.record.edited:
+            return ""
+        document = delivered_document(store, stored.record) | stored.record.owner_keys()
+        kept = store.keep_in_history(stored)
+        store.write(source, Record(document, stored.record.bookkeeping).encode(), stored)
+    return f"content/{kept}"
+
+
+def delivered_document(store: Store, record: Record) -> dict[str, Any]:
+    if record.bookkeeping is None:
+        raise ContentError("the site wrote this page, so there is no delivered text")
+    document = store.delivered_text(record)
+    if document is None:
+        raise ContentError(
+            "the delivered text is not in private/delivered/ on this machine; "
+            "look in your backups of content/"
+        )
+    return document

@@ -1,0 +1,78 @@
+import unicodedata
+from itertools import islice, zip_longest
+from typing import Any
+
+import click
+
+from pagehook.cli.options import echo_json, json_option, site_option
+from pagehook.content.documents import Document
+from pagehook.content.folders import Folders
+from pagehook.content.problems import printable
+from pagehook.content.settings import load_settings
+from pagehook.protocol.alerts import newest_alerts, occurred_at, shown_parts
+
+
+@click.command("alerts")
+@site_option
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@json_option
+def command(folders: Folders, limit: int, as_json: bool) -> None:
+    """Show AutoPSEO's alerts and reports, newest first."""
+    load_settings(folders)
+    alerts = list(islice(newest_alerts(folders), limit))
+    if as_json:
+        echo_json(alerts)
+    elif not alerts:
+        click.echo(
+            "No alerts have arrived. AutoPSEO's outbound webhook should post to /hooks/alerts."
+        )
+    for alert in [] if as_json else alerts:
+        _show(alert)
+
+
+def _show(alert: Document) -> None:
+    when = occurred_at(alert)[:16].replace("T", " ")
+    kind = ", ".join(str(alert[key]) for key in ("event_type", "severity") if alert.get(key))
+    click.secho(printable(f"{when} UTC  {alert.get('title') or ''} ({kind})"), bold=True)
+    fields, table = shown_parts(alert)
+    lines = str(alert.get("text") or "").splitlines()
+    lines += _aligned(_rows(fields)) + _aligned(_rows(table))
+    for line in filter(None, [*lines, str(alert.get("url") or "")]):
+        click.echo(f"  {printable(line)}")
+    click.echo()
+
+
+def _rows(table: Any) -> list[list[Any]]:
+    """The vendor does not publish a table's shape, so this takes each of the usual ones."""
+    if isinstance(table, dict) and "rows" in table:
+        columns = table.get("columns") or table.get("headers") or table.get("head") or []
+        named = [c if isinstance(c, dict) else {"key": c} for c in columns]
+        header = [column.get("label") or column.get("key") for column in named]
+        rows = [
+            [row.get(column.get("key"), "") for column in named]
+            if isinstance(row, dict) and named
+            else row
+            for row in table["rows"] or []
+        ]
+        return [header] * bool(header) + _rows(rows)
+    if isinstance(table, dict):
+        return [list(item) for item in table.items()]
+    return [
+        list(row.values()) if isinstance(row, dict) else row if isinstance(row, list) else [row]
+        for row in (table if isinstance(table, list) else [])
+    ]
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _aligned(rows: list[list[Any]]) -> list[str]:
+    texts = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip_longest(*texts, fillvalue="")]
+    return [
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)
+        ).rstrip()
+        for row in texts
+    ]

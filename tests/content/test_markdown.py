@@ -1,0 +1,182 @@
+import pytest
+
+from support import article, image, parse, text_of
+
+RICH = """\
+---
+title: Short title
+answer: The answer.
+key_takeaways: [First point]
+faq:
+  - question: Why?
+    answer: Because.
+sources: [{title: A source, url: "https://example.org/s"}]
+keyword: a keyword
+maintenance: {kind: refresh, reason: Old figures}
+aliases: [/old/post.html]
+cover: photo.jpg
+cover_alt: A photo
+---
+# Long heading
+
+Opening words.[^note] See [the other](other.md#part).
+
+## When n<k fails ![icon](icon.png)
+
+| Left | Right |
+|:--|--:|
+| a | b |
+
+- [x] done
+
+3. three
+
+```python
+a && b < c
+```
+
+![A photo](<my photo.jpg>) <img src='icon.png' alt="raw">
+
+[^note]: A footnote.
+"""
+
+
+def write_rich(site):
+    site.page("answers/rich.md", RICH)
+    site.page("answers/rich.de.md", "---\naliases: /alt\n---\n# Überschrift\nDeutscher Text")
+    site.page("answers/other.md", "---\nslug: renamed\n---\n# Other\n## Part\nText")
+    for name in ("photo.jpg", "my photo.jpg", "icon.png", "unused.jpg"):
+        site.page(f"answers/{name}", image(600, 300))
+
+
+def test_a_page_keeps_the_meaning_of_its_markdown(site):
+    write_rich(site)
+    site.build()
+    html = site.html("/answers/rich")
+    for expected in (
+        "<title>Short title</title>",
+        "<h1>Long heading</h1>",
+        '<h2 id="when-n-k-fails">When n&lt;k fails</h2>',
+        '<td style="text-align:right">b</td>',
+        '<ol start="3">',
+        '<code class="language-python">a &amp;&amp; b &lt; c',
+        '<a href="#fn1" id="fnref1">',
+        '<li id="fn1"',
+        '<a href="/answers/renamed#part">',
+        '<img width="600" height="300" src="/answers/my%20photo.jpg"',
+        'alt="A photo" fetchpriority',
+    ):
+        assert expected in html
+    assert {"checked", "disabled"} <= parse(html).find(".//input").attrib.keys()
+    assert "Deutscher Text" in site.html("/de/answers/rich")
+    assert site.redirects() == {"/old/post.html": "/answers/rich", "/alt": "/de/answers/rich"}
+    assert (site.output / "answers/my photo.jpg").exists()
+    assert not (site.output / "answers/unused.jpg").exists()
+
+
+def test_export_adoption_and_the_first_update_lose_no_word_or_image(site):
+    site.configure("adopt = true")
+    write_rich(site)
+    site.build()
+
+    def shown():
+        pages = [
+            parse(site.html(f"{lang}/answers/rich")).find(".//article") for lang in ("", "/de")
+        ]
+        for page in pages:
+            for byline in page.iterfind(".//p[@class='byline']"):
+                byline.clear()
+        images = [img.get("src") for page in pages for img in page.iter("img")]
+        assert all((site.output / src[1:].replace("%20", " ")).exists() for src in images)
+        return [text_of(page) for page in pages], images, site.links("/answers/rich", "article")
+
+    before = shown(), site.redirects()
+    item = site.accepted("site.export", export={"what": "articles"})["items"][1]
+    assert (item["type"], item["keyword"]) == ("answers", "a keyword")
+    assert item["maintenance"] == {"kind": "refresh", "reason": "Old figures"}
+    offer = {key: item[key] for key in ("externalId", "slug", "path")} | {"articleId": "a-1"}
+    for _ in range(2):
+        assert site.accepted("articles.adopted", articles=[offer])["adopted"] == [
+            item["externalId"]
+        ]
+    assert site.reread("/answers/rich") == [item | {"owner": "a-1"}]
+
+    update = article("rich", id="a-1", copy=item["copy"], translations=item["translations"])
+    assert site.send("article.updated", article=update)[0] == 409
+    site.update(update, basedOn=item["version"])
+    site.build()
+    assert (shown(), site.redirects()) == before
+    assert not (site.root / "content/pages/answers/rich.md").exists()
+    assert RICH in site.history()
+    assert "Deutscher Text" in site.history()
+    assert site.reread("/answers/rich")[0]["externalId"] == item["externalId"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff---\r\ndraft: true\r\n---\r\n# T\r\n",
+        "\n\n--- \nDraft: Yes\n...\n# T",
+        "---\rdraft: 'true' # soon\r---\r# T",
+    ],
+)
+def test_a_draft_stays_a_draft_however_it_is_saved(site, text):
+    site.page("answers/secret.md", text + "\n![x](plan.jpg)")
+    site.page("answers/plan.jpg", image())
+    site.build()
+    assert not (site.output / "answers").exists()
+
+
+def test_front_matter_stays_as_typed(site):
+    site.page("answers/x.md", "---\nlang: no\ntitle: 1.10\nslug: 007\ndraft: no\n---\nText")
+    site.build()
+    assert '<html lang="no"' in site.html("/answers/007")
+    assert "<h1>1.10</h1>" in site.html("/answers/007")
+
+
+def test_dates_of_any_precision_have_one_order_and_keep_their_day(site):
+    dates = ["2026-03-02T00:30+14:00", "2026-03-01 23:30 -11:00", "2026-3-1 9:00", "2026/03/01", ""]
+    for number, date in enumerate(dates):
+        site.page(f"answers/a{number}.md", f"---\ndate: {date}\n---\n# T\nText")
+    site.build()
+    assert site.links("/answers", "h3") == [f"/answers/a{number}" for number in range(5)]
+    assert "March 2, 2026" in site.html("/answers/a0")
+    assert "March 1, 2026" in site.html("/answers/a1")
+
+
+def test_a_changed_slug_leaves_a_redirect(site):
+    site.page("answers/x.md", "# T\nText")
+    site.page("answers/x.md", "---\nslug: y\n---\n# T\nText")
+    site.build()
+    assert site.redirects() == {"/answers/x": "/answers/y"}
+
+
+def test_file_names_become_paths(site):
+    for name in ("about.md", "answers/node.js.md", "answers/My Post.MD", "answers/b/index.md"):
+        site.page(name, "# T\nText")
+    site.build()
+    assert all(map(site.has, ["/about", "/answers/node.js", "/answers/My-Post", "/answers/b"]))
+    assert "/about" in site.links("")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "where", "cause"),
+    [
+        ("a.md", "---\ntitle: Q: A\n---\n", "a.md:2", "in quotes"),
+        ("a.md", "---\ntitle: T\ndate: 01/02/2026\n---\n", "a.md:3", "starts with the year"),
+        ("a.md", "---\ntitle: T\ndarft: true\n---\n", "a.md:3", "did you mean 'draft'"),
+        ("a.md", "---\ntitle: T\ndraft: maybe\n---\n", "a.md:3", "true or false"),
+        ("a.md", "---\ntitle: T\n", "a.md:1", "never ends"),
+        ("a.md", "+++\ndraft = true\n+++\n# T", "a.md:1", "TOML"),
+        ("a.md", "Only text", "a.md:1", "no title"),
+        ("a.md", "# T\ncafé".encode("cp1252"), "a.md:2", "UTF-8"),
+        ("a.md", "---\ntitle: " + "[" * 99 + "]" * 99 + "\n---\n", "a.md:1", "levels deep"),
+        ("a.de.md", "# T", "a.de.md", "pages/a.md does not exist"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_mistake_is_named_with_its_place(site, name, text, where, cause):
+    site.page(name, text)
+    [error] = site.build(errors=1).errors
+    assert str(error).startswith(f"content/pages/{where}: ")
+    assert cause in error.message

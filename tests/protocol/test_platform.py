@@ -1,0 +1,193 @@
+"""A model of the platform plays against the real app, over a network that loses and repeats."""
+
+import itertools
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from starlette.testclient import TestClient
+
+from pagehook.server.app import create_app
+from support import Platform, Site, article, copy, event, signed, tree
+
+NAMES = st.sampled_from(["one", "two", "adopted"])
+
+
+@dataclass
+class Managed:
+    """What the platform knows of an article, and what the test knows is true of it."""
+
+    name: str
+    copy: dict
+    path: str
+    rev: int = 0
+    version: str | None = None
+    outbox: dict | None = None  # a newer delivery supersedes this one
+    is_live: bool = False  # by the newest event that the site accepted
+    newest_accepted: str = ""
+    edit: str = ""  # a person's words, for as long as they must be in the article's file
+    edit_version: str | None = None  # what a re-read called that edit
+    delivered: dict | None = None
+    sent: list = field(default_factory=list)
+
+
+class PlatformAndSite(RuleBasedStateMachine, Platform):
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.site = Site(self.folder / "site", "adopt = true")
+        self.words = (f"word{number}x" for number in itertools.count())
+        self.typed = [next(self.words)]
+        self.site.write("content/pages/answers/adopted.md", f"# Adopted\n{self.typed[0]}")
+        self.restart()
+        [item] = self.accepted("site.export", export={"what": "articles"})["items"]
+        self.accepted("articles.adopted", articles=[item | {"articleId": "adopted"}])
+        self.articles = {name: Managed(name, copy(), f"/answers/{name}") for name in ("one", "two")}
+        self.articles["adopted"] = Managed(
+            "adopted",
+            item["copy"],
+            item["path"],
+            version=item["version"],
+            is_live=True,
+            edit=self.typed[0],
+            edit_version=item["version"],
+        )
+
+    def post(self, body):
+        headers, data = signed(body)
+        response = self.client.post("/hooks/autopseo", content=data, headers=headers)
+        return response.status_code, response.json()
+
+    def file_of(self, name):
+        delivered = self.site.root / f"content/articles/{name}.json"
+        return (
+            delivered if delivered.exists() else self.site.root / f"content/pages/answers/{name}.md"
+        )
+
+    def queue(self, managed, command):
+        managed.rev += 1
+        item = article(managed.name, path=managed.path, copy=managed.copy, rev=managed.rev)
+        if command == "article.updated":
+            item["basedOn"] = managed.version
+        managed.outbox = event(command, article=item)
+
+    @rule(name=NAMES, reread=st.booleans(), move=st.booleans())
+    def platform_writes(self, name, reread, move):
+        managed = self.articles[name]
+        if reread:
+            self.platform_rereads(name)
+        managed.copy = managed.copy | {"directAnswer": next(self.words)}
+        if move:
+            managed.path = f"/answers/{name}-{managed.rev}"
+        self.queue(
+            managed, "article.updated" if managed.rev or managed.version else "article.published"
+        )
+
+    @rule(name=NAMES)
+    def platform_rereads(self, name):
+        managed = self.articles[name]
+        paths = [managed.path, *(body["article"]["path"] for body in reversed(managed.sent))]
+        for path in [*paths, f"/answers/{name}"]:
+            for item in self.reread(path):
+                if item["version"] != managed.version:
+                    managed.copy, managed.version = item["copy"], item["version"]
+                managed.edit_version = item["version"]
+                return
+        assert not managed.is_live, "a live article must be found"
+
+    @rule(name=NAMES, command=st.sampled_from(["unpublished", "updated", "published"]))
+    def platform_unpublishes_republishes_or_stops_hosting(self, name, command):
+        self.queue(self.articles[name], f"article.{command}")
+
+    @rule(name=NAMES, fate=st.sampled_from(["answered", "answered", "answer lost", "delayed"]))
+    def deliver(self, name, fate):
+        managed = self.articles[name]
+        if body := managed.outbox:
+            managed.sent.append(body)
+            answer = None if fate == "delayed" else self.arrive(managed, body)
+            if fate == "answered":
+                managed.outbox = None
+                managed.version = answer.get("version") or managed.version
+
+    @rule(name=NAMES, which=st.integers(0, 20))
+    def an_old_delivery_arrives(self, name, which):
+        managed = self.articles[name]
+        if managed.sent:
+            self.arrive(managed, managed.sent[which % len(managed.sent)])
+
+    def arrive(self, managed, body):
+        status, answer = self.post(body)
+        item, is_new = body["article"], body["occurredAt"] > managed.newest_accepted
+        goes_live = body["event"] != "article.unpublished"
+        text = (item["path"], item["copy"])
+        saw_edit = managed.edit_version and item.get("basedOn") == managed.edit_version
+        would_overwrite = managed.edit and not saw_edit and text != managed.delivered
+        conflict = is_new and goes_live and managed.is_live and would_overwrite
+        assert status == (409 if conflict else 200), answer
+        if status == 200 and is_new:
+            managed.newest_accepted, managed.is_live = body["occurredAt"], goes_live
+            if goes_live and (saw_edit or text != managed.delivered):
+                managed.edit, managed.edit_version, managed.delivered = "", None, text
+        return answer
+
+    @rule(name=NAMES)
+    def a_person_edits(self, name):
+        managed, file = self.articles[name], self.file_of(name)
+        if not managed.is_live:
+            return
+        managed.edit, managed.edit_version = next(self.words), None
+        self.typed.append(managed.edit)
+        if file.suffix == ".md":
+            file.write_text(f"{file.read_text()} {managed.edit}")
+        else:
+            stored = json.loads(file.read_text())
+            stored["copy"]["sections"][0]["bodyHtml"] += f"<p>{managed.edit}</p>"
+            file.write_text(json.dumps(stored, indent=4))
+
+    @rule()
+    def restart(self):
+        self.client = TestClient(create_app(self.site.folders, build=False))
+
+    @precondition(lambda self: (self.site.root / ".pagehook").exists())
+    @rule()
+    def delete_the_cache(self):
+        shutil.rmtree(self.site.root / ".pagehook")
+
+    @rule()
+    def only_live_articles_have_pages(self):
+        self.site.build()
+        pages = b"".join(tree(self.site.output).values())
+        for managed in self.articles.values():
+            path = managed.delivered[0] if managed.delivered else f"/answers/{managed.name}"
+            shown = f'<meta property="og:url" content="https://example.com{path}">'.encode()
+            assert (shown in pages) == managed.is_live
+
+    @invariant()
+    def no_edit_is_lost(self):
+        stored = b"".join(tree(self.site.root / "content").values()).decode()
+        assert all(word in stored for word in self.typed)
+        for name, managed in self.articles.items():
+            assert not managed.edit or managed.edit in self.file_of(name).read_text()
+
+    def teardown(self):
+        """Left alone, both sides come to hold the same text."""
+        try:
+            for name, managed in self.articles.items():
+                self.deliver(name, "answered")
+                edit = managed.edit if managed.is_live else ""
+                self.platform_writes(name, reread=True, move=False)
+                self.deliver(name, "answered")
+                assert self.site.stored(name)["copy"] == managed.copy
+                assert edit in json.dumps(managed.copy)
+            self.only_live_articles_have_pages()
+        finally:
+            shutil.rmtree(self.folder)
+
+
+TestPlatformAndSite = PlatformAndSite.TestCase
+TestPlatformAndSite.settings = settings(max_examples=40, stateful_step_count=50)
