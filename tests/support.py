@@ -199,7 +199,7 @@ class Site(Platform):
         return b"".join(tree(self.root / "content/.history").values()).decode()
 
     def build(self, *, errors=0, **options):
-        report = self.builder.build(**options)
+        report = self.builder.build(**options) if options else self.builder.build_with_search()
         assert len(report.errors) == errors, report.errors
         return report
 
@@ -224,7 +224,7 @@ class Site(Platform):
         shutil.rmtree(root, ignore_errors=True)
         skipped = shutil.ignore_patterns(".pagehook", "site_output", "private", "host_config")
         shutil.copytree(self.root, root, ignore=skipped)
-        Builder(Folders(root), workers=workers).build()
+        Builder(Folders(root), workers=workers).build_with_search()
         return root
 
     def assert_equals_clean_build(self, workers=1):

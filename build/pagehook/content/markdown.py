@@ -30,7 +30,7 @@ def _parser() -> MarkdownIt:
         MarkdownIt("commonmark", {"maxNesting": limits.HTML_DEPTH // 2, "xhtmlOut": False})
         .enable(["table", "strikethrough"])
         .use(footnote_plugin)
-        .use(tasklists_plugin)
+        .use(tasklists_plugin, label=True)
         .use(anchors_plugin, min_level=2, max_level=6, slug_func=words_of)
     )
 

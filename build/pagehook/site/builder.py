@@ -17,12 +17,13 @@ from pagehook.content.folders import Folders
 from pagehook.content.problems import Problem
 from pagehook.content.workers import available_workers, batched, spread
 from pagehook.hosts import host_of
-from pagehook.site.claims import Page, decode_claim
+from pagehook.site import search
+from pagehook.site.claims import LATER, Page, decode_claim
 from pagehook.site.design import Design, load_design
 from pagehook.site.ledger import Ledger
 from pagehook.site.output import Output
 from pagehook.site.ownership import Ownership
-from pagehook.site.plan import plan_content, plan_design, settle_lists
+from pagehook.site.plan import plan_content, plan_design, plan_search, settle_lists
 from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
@@ -76,11 +77,26 @@ class Builder:
                 self.catalogue.database.discard()
                 self.ledger.discard()
                 if clean:
-                    shutil.rmtree(self.folders.cache / "memo", ignore_errors=True)
+                    for folder in ("memo", "search"):
+                        shutil.rmtree(self.folders.cache / folder, ignore_errors=True)
                 else:
                     logging.getLogger("pagehook").warning("Making the cache anew: %r", error)
                 report = self._build(self._design, scan=True, look=True)
         report.seconds = time.perf_counter() - started
+        return report
+
+    def build_with_search(self, *, clean: bool = False) -> Report:
+        """Build the pages, then bring the search index up to date and publish that too."""
+        started = time.perf_counter()
+        report = self.build(clean=clean)
+        if report.search_is_stale and self._design:
+            self.progress("Indexing", 0, 1)
+            search.make_index(self.folders, self._design.settings)
+            published = self.build(scan=False, look=False)
+            report.written += published.written
+            report.removed += published.removed
+            report.problems = sorted({*report.problems, *published.problems})
+            report.seconds = time.perf_counter() - started
         return report
 
     def _build(self, design: Design, *, scan: bool, look: bool) -> Report:
@@ -121,13 +137,19 @@ class _Build:
             self.outdated.clear()
             if not self.catalogue.is_filled():
                 raise CacheLostError
+        wants_search = self.design.settings.search
+        search_is_stale = wants_search and ledger.recall("search") != ledger.recall("articles")
         with ledger.transaction():
-            self.ownership.sweep(self.catalogue.broken().keys() | self._failed_sources())
+            broken = self.catalogue.broken().keys() | self._failed_sources()
+            self.ownership.sweep(broken, keep_search=search_is_stale)
             self.ownership.save()
             if self.report.written or self.ownership.removed:
                 ledger.remember("edition", f"{self.identity}-{time.time_ns()}")
         self.report.removed = self.ownership.removed
         self.report.problems += self._problems()
+        if search_is_stale:
+            self.report.search_is_stale = search.is_installed()
+            self.report.problems += [] if self.report.search_is_stale else [search.MISSING]
         return self.report
 
     def _take_stock(self) -> None:
@@ -153,13 +175,14 @@ class _Build:
             NEXT_LOOK if self.look else NEXT_BUILD,
         )
         plan_content(self.ledger, self.catalogue, self.design.settings, self.builder.progress)
+        if self.design.settings.search:
+            plan_search(self.ledger, self.builder.folders, self.design.settings)
         settle_lists(self.ledger, self.design.settings)
 
     def _next_round(self) -> list[int]:
-        """Redirects wait until the pages that they lead to are written."""
-        sql = "SELECT id FROM outputs WHERE pending > 0 AND (key LIKE 'Redirect:%') = ?"
-        sql += " ORDER BY pending, id"
-        return self.ledger.column(sql, False) or self.ledger.column(sql, True)
+        turn = self.ledger.value("SELECT min(pending) FROM outputs WHERE pending > 0") or 0
+        sql = "SELECT id FROM outputs WHERE pending > 0 AND pending <= ? ORDER BY pending, id"
+        return self.ledger.column(sql, max(turn, LATER))
 
     def _render(self, ids: list[int]) -> None:
         from pagehook.site.render import Round, render_in_worker, render_outputs
@@ -216,6 +239,8 @@ class _Build:
             "REPLACE INTO reads(rowid, topics) VALUES (?, ?)",
             ((result.id, result.reads) for result in results if result.reads is not None),
         )
+        if any(r.is_article and r.written and r.written.changed for r in results):
+            self.ledger.note_articles_changed()
         for result in results:
             if result.failed:
                 self.ownership.release_unwritten(result.id)

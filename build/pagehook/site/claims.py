@@ -15,8 +15,11 @@ from pagehook.content.values import Value
 from pagehook.hosts.rules import ASSETS
 from pagehook.site import lists
 
-# When a claim is rendered: what a reader waits for comes first.
-NEVER, FIRST, SOON, LATER = range(4)
+SEARCH_FOLDER = "ph-search"
+
+# When a claim is rendered: what a reader waits for comes first. The last two turns get rounds
+# of their own, because they depend on what earlier ones wrote or yielded.
+NEVER, FIRST, SOON, LATER, AFTER_PAGES, AFTER_REDIRECTS = range(6)
 
 Membership = tuple[str, str]  # a list, and the place in it
 
@@ -168,7 +171,7 @@ class Listing(Html):
 
 
 class Generated(File):
-    """A file made from the site as a whole: a feed, a sitemap, the 404 page, a host's rules."""
+    """A file made from the site as a whole: a feed, a sitemap, the 404 page."""
 
     kind: str
     lang: str = ""
@@ -176,6 +179,10 @@ class Generated(File):
 
     def rank(self) -> str:
         return "3"
+
+
+class HostFile(File):
+    turn = AFTER_REDIRECTS
 
 
 class Static(File):
@@ -239,7 +246,7 @@ class Redirect(Base):
     public: bool = True  # a draft that was never out leaves no rule to give its address away
     source: str = ""
 
-    turn = LATER
+    turn = AFTER_PAGES
 
     def rank(self) -> str:
         return self.precedence
@@ -277,6 +284,7 @@ Claim = (
     | Hub
     | Listing
     | Generated
+    | HostFile
     | Static
     | Media
     | CoverInUse

@@ -8,7 +8,7 @@ from zlib import crc32
 from pagehook.content.database import LAST, Database, as_json
 from pagehook.content.folders import Folders
 from pagehook.content.workers import batched
-from pagehook.site.claims import Claim, decode_claim, encode_claim
+from pagehook.site.claims import Claim, Page, decode_claim, encode_claim
 
 _SCHEMA = """
 CREATE TABLE claims(owner TEXT, key TEXT, rank TEXT, claim BLOB);
@@ -41,7 +41,7 @@ CREATE TABLE buckets(list TEXT, prefix TEXT, leaf INTEGER, PRIMARY KEY(list, pre
 
 -- An inverted index from each thing read to its readers, at one row per output.
 CREATE VIRTUAL TABLE reads USING fts5(topics, detail=none, columnsize=0, tokenize=ascii);
-INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
+INSERT INTO meta VALUES ('identity', hex(randomblob(8))), ('articles', hex(randomblob(8)))
 """
 _MEMBERS = "SELECT claim FROM members JOIN outputs ON id = output WHERE list = ?"
 
@@ -66,6 +66,7 @@ class Ledger(Database):
             "UPDATE outputs SET (claim, problems, turn, pending, yields) = (NULL, NULL, 0, 0, 0)"
         )
         self.run("DELETE FROM meta WHERE name IN ('serial', 'search')")
+        self.note_articles_changed()
 
     def restate(self, claims: Mapping[str, Sequence[Claim]]) -> None:
         """Replace all the claims of these owners, and decide the keys that this affects."""
@@ -98,6 +99,7 @@ class Ledger(Database):
             as_json(keys),
         ).fetchall()
         last_id = self.value("SELECT max(id) FROM outputs") or 0
+        lost_article = False
         decided, left, joined, orphaned = [], [], [], []
         for key, output, yields, old_data, new_data in rows:
             old = decode_claim(old_data) if old_data else None
@@ -108,6 +110,7 @@ class Ledger(Database):
             decided.append((output, key, new.turn if new else 0, new_data))
             if old_data == new_data:
                 continue
+            lost_article |= isinstance(old, Page)
             self.touched_topics.add(f"all:{key}")
             if (old and old.face()) != (new and new.face()):
                 self.touched_topics.add(key)
@@ -127,9 +130,15 @@ class Ledger(Database):
         self.run_many("INSERT OR IGNORE INTO members VALUES (?, ?, ?)", joined)
         for name, place, _ in left + joined:
             self.touched_places[name].add(place)
+        if lost_article:
+            self.note_articles_changed()
         if orphaned:
             self.run_many("DELETE FROM reads WHERE rowid = ?", (row[:1] for row in orphaned))
             self.restate({f"output:{key}": [] for _, key, yields in orphaned if yields})
+
+    def note_articles_changed(self) -> None:
+        """The search index is stale once this differs from what it was made from."""
+        self.run("REPLACE INTO meta VALUES ('articles', hex(randomblob(8)))")
 
     def wake_readers(self) -> None:
         """Queue every output that read something which has changed."""

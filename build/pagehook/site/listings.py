@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from pagehook.content.addresses import is_web_url
 from pagehook.content.dates import iso_moment
 from pagehook.site import context, lists, locales, structured
-from pagehook.site.claims import Generated, Hub, Listing, Page, ValueDetails
+from pagehook.site.claims import SEARCH_FOLDER, Generated, Hub, Listing, Page, ValueDetails
 from pagehook.site.hub_plan import (
     MONTH,
     YEAR,
@@ -82,7 +82,7 @@ def render_search(studio: Studio, claim: Generated) -> bytes:
     url = settings.url(search_address(settings, claim.lang))
     title = f"{site.strings.search} – {site.title}"
     page = context.Page("search", title, title, url, noindex=True)
-    index = settings.href(f"{settings.shared_folder}/pagefind")
+    index = settings.href(f"{settings.shared_folder}/{SEARCH_FOLDER}")
     return studio.render("search.html", claim.lang, page=page, index=index, base=settings.prefix)
 
 

@@ -12,7 +12,7 @@ from pagehook.content.database import LAST
 from pagehook.content.digests import digest
 from pagehook.content.files import walk
 from pagehook.hosts.rules import ASSETS, MANIFEST
-from pagehook.site.claims import Claim, decode_claim, file_key, mark_of
+from pagehook.site.claims import SEARCH_FOLDER, Claim, decode_claim, file_key, mark_of
 from pagehook.site.ledger import Ledger
 from pagehook.site.output import TEMPORARY, Output, output_stamp
 
@@ -120,13 +120,14 @@ class Ownership:
             key,
         )
 
-    def sweep(self, spared_sources: set[str]) -> None:
+    def sweep(self, spared_sources: set[str], *, keep_search: bool) -> None:
         """Remove files that nothing claims, except the last good pages of these sources."""
         spared = {mark_of(source) for source in spared_sources}
+        # A kept page still needs the styles and images that it was built with.
+        folders = [f"{ASSETS}/"] * bool(spared) + [f"{SEARCH_FOLDER}/"] * keep_search
         stale = "SELECT file, mark FROM outputs INDEXED BY stale WHERE claim IS NULL"
         for file, line in self._ledger.run(stale).fetchall():
-            # A kept page still needs the styles and images that it was built with.
-            if file and not (source_mark(line) in spared or (spared and f"{ASSETS}/" in file)):
+            if file and source_mark(line) not in spared and not any(f in file for f in folders):
                 self.release(file)
         self._ledger.run(
             "DELETE FROM outputs INDEXED BY stale WHERE claim IS NULL AND file IS NULL"

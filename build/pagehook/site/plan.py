@@ -4,6 +4,7 @@ from pagehook.content.addresses import address_of, clean_path, parent_of, slug_o
 from pagehook.content.cards import ArticleCard, Card, MediaCard, ValueCard
 from pagehook.content.catalogue import Catalogue, Progress, decode_card
 from pagehook.content.digests import digest
+from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
 from pagehook.hosts import host_of
 from pagehook.site import lists
@@ -11,6 +12,7 @@ from pagehook.site.claims import (
     Claim,
     CoverInUse,
     Generated,
+    HostFile,
     Media,
     Page,
     Pointer,
@@ -21,6 +23,7 @@ from pagehook.site.design import Design
 from pagehook.site.hub_plan import archive_buckets, plan_hubs, sitemap_buckets
 from pagehook.site.ledger import Ledger
 from pagehook.site.links import link_name
+from pagehook.site.search import indexed_edition, search_claims
 from pagehook.site.view import neighbours_topic
 
 _BATCH = 500
@@ -40,8 +43,8 @@ def plan_design(ledger: Ledger, design: Design) -> None:
         generated["/robots.txt"] = "robots"
     if settings.indexnow_key:
         generated[settings.indexnow_address] = "indexnow"
-    generated |= {f"/{file}": "host" for file in host_of(settings).files}
     claims: list[Claim] = [Generated(address, kind) for address, kind in generated.items()]
+    claims += [HostFile(f"/{file}") for file in host_of(settings).files]
     claims += [
         Redirect(clean_path(source), target, precedence=_CONFIGURED)
         for source, target in settings.redirects.items()
@@ -67,6 +70,15 @@ def plan_content(
         ledger.wake_readers()
         progress("Planning", serial - start, end - start)
     ledger.remember("serial", serial)
+
+
+def plan_search(ledger: Ledger, folders: Folders, settings: Settings) -> None:
+    edition = indexed_edition(folders)
+    if edition and edition != ledger.recall("search"):
+        claims = search_claims(folders, settings)
+        if claims is not None:
+            ledger.restate({"search": claims})
+            ledger.remember("search", edition)
 
 
 def settle_lists(ledger: Ledger, settings: Settings) -> None:

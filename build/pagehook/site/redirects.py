@@ -5,7 +5,7 @@ from html import escape
 from pagehook.content.addresses import address_of, encoded_url, page_file
 from pagehook.hosts import host_of, rules
 from pagehook.site import lists
-from pagehook.site.claims import Generated, Redirect, Rule, Stub, file_key
+from pagehook.site.claims import HostFile, Redirect, Rule, Stub, file_key
 from pagehook.site.links import Destination, follow, in_language, outside_location
 from pagehook.site.studio import NotYetError, Studio
 
@@ -50,7 +50,7 @@ def render_stub(studio: Studio, stub: Stub) -> bytes:
     ).encode()
 
 
-def render_host_file(studio: Studio, claim: Generated) -> bytes:
+def render_host_file(studio: Studio, claim: HostFile) -> bytes:
     found = sorted(
         rules.Rule(rule.address, rule.location, rule.shadowed)
         for rule in studio.view.first(lists.RULES, Rule)

@@ -28,7 +28,7 @@ _RENDERERS: dict[type | str, Callable[[Studio, Any], bytes | None]] = {
     claims.Static: media.render_static,
     claims.CoverInUse: media.claim_cover_sizes,
     claims.MediaCopy: media.render_media_copy,
-    "host": redirects.render_host_file,
+    claims.HostFile: redirects.render_host_file,
     "not found": listings.render_not_found,
     "search": listings.render_search,
     "feed": feeds.render_feed,
@@ -87,8 +87,8 @@ def _render(
     claim = claims.decode_claim(data)
     notes = studio.notes = Notes()
     studio.view.reads = []
-    file = claim.file()
-    result = Result(output_id, is_page=isinstance(claim, claims.Page | claims.Listing))
+    file, is_article = claim.file(), isinstance(claim, claims.Page)
+    result = Result(output_id, is_article or isinstance(claim, claims.Listing), is_article)
     try:
         kind = claim.kind if isinstance(claim, claims.Generated) else type(claim)
         content = _RENDERERS[kind](studio, claim)

@@ -16,7 +16,7 @@ _BLOCKS = (
     "address article aside center dialog fieldset footer form header hgroup legend main menu nav"
 )
 # nh3 would glue the words of neighbouring blocks together when it strips their tags.
-_RENAMED = dict.fromkeys(_BLOCKS.split(), "div") | {
+RENAMED = dict.fromkeys(_BLOCKS.split(), "div") | {
     "h1": "h2",
     "strike": "s",
     "tt": "code",
@@ -45,7 +45,7 @@ class _Rewrite:
 
 
 def _rewritten(token: Token) -> Iterator[Token]:
-    name = token["name"] = _RENAMED.get(token["name"], token["name"])
+    name = token["name"] = RENAMED.get(token["name"], token["name"])
     attributes = token.get("data") or {}
     if name == "iframe" and (url := attributes.get((None, "src"))):
         # A page makes no outside requests, but the reader can still get to the video.
@@ -65,7 +65,7 @@ def _rewritten(token: Token) -> Iterator[Token]:
 @cache
 def _cleaner() -> Cleaner:
     return Cleaner(
-        tags={*HTML_TAGS, *_RENAMED, *_KEPT_APART, *DROPPED_WHOLE},
+        tags={*HTML_TAGS, *RENAMED, *_KEPT_APART, *DROPPED_WHOLE},
         attributes=lambda tag, name, value: name != "style",
         protocols={"http", "https", "mailto", "tel", "data"},
         strip=True,

@@ -32,7 +32,7 @@ def command(folders: Folders, watch: bool, clean: bool, workers: int | None, as_
 def build_site(folders: Folders, *, clean: bool = False, workers: int | None = None) -> Report:
     gc.freeze()  # what is imported stays, so collections need not walk it, nor forks copy it
     with progress_bar() as progress:
-        return Builder(folders, workers=workers, progress=progress).build(clean=clean)
+        return Builder(folders, workers=workers, progress=progress).build_with_search(clean=clean)
 
 
 def _watch(folders: Folders) -> None:

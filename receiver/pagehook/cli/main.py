@@ -16,6 +16,8 @@ _COMMANDS = {
     "build": "Build the site.",
     "send": "Sign and post a ping, a sample article or a JSON file.",
     "edit": "Correct an article, compare it with the delivered text, or revert it.",
+    "theme": "List the theme's files, or copy one out to edit.",
+    "check": "Find broken links, clashes and other faults in the built site.",
     "alerts": "Show AutoPSEO's alerts and reports.",
 }
 

@@ -32,6 +32,9 @@ class LiveBuilder:
         self._background = SideProcess(niceness=10)
         self.chore = Chore("The build", self._build, on_failure=self._failed)
         self._slow_chore = Chore("Preparing long articles", self._prepare, patient=True)
+        self._indexer = SideProcess(niceness=10)
+        self._search_chore = Chore("The search index", self._index, patient=True)
+        self._search_is_stale = False
         self._lock = threading.Lock()
         self._changes = 0
         self._scan = self._look = True
@@ -40,12 +43,14 @@ class LiveBuilder:
         self.edition = 0  # rises whenever a reader would see something else
 
     def start(self) -> None:
-        self.chore.start()
-        self._slow_chore.start()
+        for chore in (self.chore, self._slow_chore, self._search_chore):
+            chore.start()
 
     def stop(self) -> None:
-        for part in (self.chore, self._slow_chore, self._process, self._background):
-            part.stop()
+        for chore in (self.chore, self._slow_chore, self._search_chore):
+            chore.stop()
+        for process in (self._process, self._background, self._indexer):
+            process.stop()
 
     def nudge(self, look: bool = False) -> None:
         with self._lock:
@@ -76,6 +81,9 @@ class LiveBuilder:
             with self._lock:
                 self._slow |= report.slow
             self._slow_chore.nudge()
+        self._search_is_stale = report.search_is_stale
+        if report.search_is_stale:
+            self._search_chore.nudge()
         self._on_built(report)
 
     def _failed(self, reason: str) -> None:
@@ -87,6 +95,12 @@ class LiveBuilder:
         changed |= problems != self.problems
         self.problems = problems
         self.edition += changed
+
+    def _index(self) -> None:
+        if self._search_is_stale:
+            self._indexer.call(side_jobs.index, self._folders)
+            self._search_is_stale = False  # until the build that publishes it says otherwise
+            self.nudge()
 
     def _prepare(self) -> None:
         with self._lock:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from pagehook.content.folders import Folders
+from pagehook.content.settings import load_settings
 from pagehook.site.results import Report
 
 if TYPE_CHECKING:
@@ -21,6 +22,12 @@ def _builder(folders: Folders) -> "Builder":
 
 def build(folders: Folders, *, scan: bool, look: bool) -> Report:
     return _builder(folders).build(scan=scan, look=look)
+
+
+def index(folders: Folders) -> None:
+    from pagehook.site.search import make_index
+
+    make_index(folders, load_settings(folders))
 
 
 def prepare(folders: Folders, sources: Iterable[str]) -> None:

@@ -1,0 +1,109 @@
+"""The Pagefind index. It has no incremental mode, so it is made in the cache, behind the pages."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from pagehook.content.digests import digest
+from pagehook.content.durable import read_if_present
+from pagehook.content.files import walk
+from pagehook.content.folders import Folders
+from pagehook.content.problems import Problem
+from pagehook.content.settings import Settings
+from pagehook.site.claims import SEARCH_FOLDER, Page, Static, decode_claim
+from pagehook.site.ledger import Ledger
+from pagehook.site.output import Output
+
+MISSING = Problem(
+    "pagehook.toml",
+    "search = true needs Pagefind; install Pagehook with its `search` extra",
+    warning=True,
+)
+_UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
+
+
+def is_installed() -> bool:
+    return find_spec("pagefind") is not None
+
+
+def _folder(folders: Folders) -> Path:
+    return folders.cache / "search"
+
+
+def indexed_edition(folders: Folders) -> str:
+    """Which state of the article pages the index in the cache was made from."""
+    return (read_if_present(_folder(folders) / "edition") or b"").decode(errors="replace")
+
+
+def search_claims(folders: Folders, settings: Settings) -> list[Static] | None:
+    """None if the cache holds no whole index."""
+    try:
+        listing = msgspec.json.decode(
+            (_folder(folders) / "files").read_bytes(), type=dict[str, str]
+        )
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        (_folder(folders) / "edition").unlink(missing_ok=True)
+        return None
+    public, cached = f"{settings.shared_folder}/{SEARCH_FOLDER}", _folder(folders) / "index"
+    return [
+        Static(f"{public}/{name}", f"{cached}/{name}", hashed) for name, hashed in listing.items()
+    ]
+
+
+def make_index(folders: Folders, settings: Settings) -> None:
+    """Index the article pages as they are now. The next build publishes the result."""
+    with FileLock(folders.cache / "search.lock"):
+        for abandoned in folders.cache.glob("search-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix="search-", dir=folders.cache) as temporary:
+            work = Path(temporary)
+            edition, count = _gather_pages(folders, settings, work / "pages")
+            index = work / "new/index"
+            index.mkdir(parents=True)
+            if count:
+                _run_pagefind(work / "pages", index)
+            listing = {
+                name: digest((index / name).read_bytes())
+                for name, _ in sorted(walk(str(index)))
+                if not name.startswith(_UNUSED)
+            }
+            (work / "new/files").write_bytes(msgspec.json.encode(listing))
+            (work / "new/edition").write_text(edition)
+            with FileLock(folders.build_lock):
+                if _folder(folders).exists():
+                    _folder(folders).rename(work / "old")
+                (work / "new").rename(_folder(folders))
+
+
+def _gather_pages(folders: Folders, settings: Settings, into: Path) -> tuple[str, int]:
+    """Link to our article pages alone: the output may hold other people's HTML too."""
+    ledger, output = Ledger(folders), Output(folders, settings)
+    edition = ledger.recall("articles") or ""
+    rows = ledger.run("SELECT file, claim FROM outputs WHERE file LIKE '%.html' AND claim NOTNULL")
+    files = sorted(file for file, claim in rows if isinstance(decode_claim(claim), Page))
+    ledger.close()
+    for folder in {os.path.dirname(file) for file in files}:
+        (into / folder).mkdir(parents=True, exist_ok=True)
+    for file in files:
+        os.symlink(output.path(file), into / file)
+    return edition, len(files)
+
+
+def _run_pagefind(pages: Path, index: Path) -> None:
+    from pagefind.service import get_executable
+
+    command = [str(get_executable()), "--site", str(pages), "--output-path", str(index)]
+    done = subprocess.run(
+        [*command, "--keep-index-url", "--silent"], cwd=pages, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise OSError(f"Pagefind failed: {done.stderr.strip()[-500:]}")
+    # It lists the languages in no fixed order.
+    entry = index / "pagefind-entry.json"
+    entry.write_bytes(msgspec.json.encode(msgspec.json.decode(entry.read_bytes()), order="sorted"))

@@ -1,0 +1,29 @@
+import sys
+
+import click
+
+from pagehook.cli.options import echo_json, json_option, site_option
+from pagehook.cli.progress import progress_bar
+from pagehook.content.folders import Folders
+from pagehook.content.settings import load_settings
+from pagehook.site.builder import Builder
+from pagehook.site.check import check_site
+from pagehook.site.results import counted
+
+
+@click.command("check")
+@site_option
+@json_option
+def command(folders: Folders, as_json: bool) -> None:
+    """Build, then report broken links and anchors, clashes, dead redirects, duplicate or missing
+    titles and descriptions, and what the sanitiser removed.
+    """
+    with progress_bar() as progress:
+        problems = Builder(folders, progress=progress).build().problems
+        problems += check_site(folders, load_settings(folders), progress)
+    if as_json:
+        echo_json({"problems": problems})
+    else:
+        click.echo("".join(f"{problem}\n" for problem in problems), nl=False)
+        click.echo(f"Found {counted(len(problems), 'problem')}.")
+    sys.exit(1 if problems else 0)

@@ -1,0 +1,148 @@
+"""The sample site in headless Chromium, and before the W3C checker."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support import CHECKOUT, Server, Site, article, copy, eventually, node_package, program
+
+pytestmark = pytest.mark.xdist_group("browser")
+expect.set_options(timeout=20_000)
+
+EVERY_KIND = [
+    "/",
+    "/answers",
+    "/answers/301-or-302",
+    "/answers/trailing-slash",
+    "/guides/move-a-site",
+    "/ar/answers/301-or-302",
+    "/zh/answers/301-or-302",
+    "/servers/nginx",
+    "/answers/category/redirects",
+    "/notes/archive/2020",
+    "/about",
+    "/search?q=redirect",
+    "/no-such-page",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = os.environ.get("CHROMIUM") or program("chromium")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def tab(browser):
+    page = browser.new_page()
+    yield page
+    page.close()
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("sample") / "site")
+    shutil.copytree(CHECKOUT / "content", site.root / "content", dirs_exist_ok=True)
+    shutil.copy(CHECKOUT / "pagehook.toml", site.root)
+    for number in range(30):  # enough for an archive
+        site.write(
+            f"content/pages/notes/{number}.md", f"---\ndate: 2020-01-01\n---\n# {number}\n{number}"
+        )
+    site.build()
+    server = Server(site.root)
+    yield site, server
+    server.stop()
+
+
+def test_a_reader_gets_from_home_to_an_article_and_its_translation(sample, tab):
+    url, requests = sample[1].url, []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(url)
+    tab.get_by_role("banner").get_by_role("link", name="Answers").click()
+    tab.get_by_role("link", name="Should I use a 301").click()
+    tab.get_by_role("link", name="When not to redirect").click()
+    expect(tab.locator("#when-not-to-redirect-at-all")).to_be_in_viewport()
+    assert tab.locator("img.cover").evaluate(
+        "image => image.decode().then(() => image.naturalWidth)"
+    )
+    tab.locator("summary").click()
+    tab.get_by_role("link", name="Deutsch").click()
+    expect(tab.locator("h1")).to_contain_text("Welche Weiterleitung")
+    tab.get_by_role("link", name="Canonical-Link").click()
+    expect(tab).to_have_url(f"{url}/de/answers/canonical-link")
+    assert all(request.startswith(url) and not request.endswith(".js") for request in requests)
+
+
+@pytest.mark.parametrize(
+    ("lang", "query"),
+    [("", "bookmarks"), ("/de", "Voreinstellungen"), ("/zh", "状态码"), ("/ar", "الاستضافة")],
+)
+def test_search_finds_articles_in_the_readers_language(sample, tab, lang, query):
+    tab.goto(f"{sample[1].url}{lang}/search")
+    tab.get_by_role("searchbox").fill(query)
+    tab.locator("#ph-search-results a").first.click()
+    path = "/answers/301-or-302" if lang else "/guides/move-a-site"
+    expect(tab).to_have_url(f"{sample[1].url}{lang}{path}")
+
+
+def test_search_follows_deliveries_under_a_sub_path_and_shows_text_as_text(site, serve, tab):
+    site.configure('search = true\nproxied_paths = ["/answers"]', "https://example.com/news")
+    server = serve(site)
+    title = "Zebra <img src=x> & n<k"
+    server.publish(article(path="/answers/crème", copy=copy(title, "<p>&lt;b&gt;zebra</p>")))
+    server.shows("/news/answers/ph-search/pagefind-entry.json", '"page_count":1')
+    server.settle()
+    tab.goto(f"{server.url}/news/answers/search?q=zebra")
+    expect(tab.locator("#ph-search-results a")).to_have_text(title)
+    expect(tab.locator("#ph-search-results p")).to_contain_text("<b>zebra")
+    tab.locator("#ph-search-results a").click()
+    expect(tab.locator("h1")).to_have_text(title)
+    server.unpublish(article())
+    eventually(lambda: not (site.output / "answers/ph-search").exists())
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
+def test_axe_finds_no_violation_and_nothing_overflows(sample, tab, width, scheme):
+    axe = (node_package("axe-core") / "axe.min.js").read_text()
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.emulate_media(color_scheme=scheme)
+    for path in EVERY_KIND:
+        tab.goto(sample[1].url + path)
+        if "q=" in path:
+            tab.locator("#ph-search-results a").first.wait_for()
+        tab.evaluate(axe)
+        found = tab.evaluate("axe.run()")["violations"]
+        assert [(v["id"], v["nodes"][0]["html"]) for v in found] == [], path
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+def test_the_html_is_valid(sample):
+    jar = node_package("vnu-jar") / "build/dist/vnu.jar"
+    command = [program("java"), "-jar", jar, "--skip-non-html", "--errors-only", sample[0].output]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_sample_site_passes_its_own_check(sample):
+    assert json.loads(sample[0].run("check", "--json").stdout) == {"problems": []}
+
+
+def test_reload_refreshes_the_browser_and_shows_a_templates_error(site, serve, tab):
+    site.publish(article())
+    server = serve(site, "--reload")
+    server.shows("/answers/one")
+    tab.goto(f"{server.url}/answers/one")
+    site.write("templates/footer.html", "<footer>Fresh</footer>")
+    expect(tab.locator("footer")).to_have_text("Fresh")
+    site.write("templates/footer.html", "<footer>\n{{ site.titel }}</footer>")
+    expect(tab.get_by_role("alert")).to_contain_text("templates/footer.html:2")
+    server.stop()
+    plain = serve(site)
+    plain.shows("/healthz", "failing")
+    assert not any(word in plain.get("/answers/one").text for word in ("titel", "_pagehook"))
+    assert "titel" not in plain.get("/healthz").text
