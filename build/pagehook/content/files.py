@@ -1,7 +1,13 @@
-"""Finding files, and telling cheaply whether they changed."""
+"""Finding, replacing and removing files."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+TEMPORARY = ".pagehook-tmp-"
 
 
 def is_litter(name: str) -> bool:
@@ -42,3 +48,41 @@ def walk(
 def stamp_of(stat: os.stat_result) -> int:
     # The change time catches tools that preserve the modification time.
     return hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
+
+
+def replace_file(path: str, data: bytes, *, overwrites: bool = False) -> os.stat_result:
+    """Readers see the old file or the new one. Nothing is synced: use it for what can be remade."""
+    folder = path[: path.rindex("/")]
+    temporary = f"{folder}/{TEMPORARY}{os.getpid()}-{threading.get_ident()}"
+    try:
+        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+    except FileNotFoundError:
+        os.makedirs(folder, exist_ok=True)
+        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+    try:
+        with file:
+            if overwrites and data and hasattr(os, "posix_fallocate"):
+                # Otherwise ext4 starts writing the file to disk inside the rename.
+                with suppress(OSError):
+                    os.posix_fallocate(file.fileno(), 0, len(data))
+            written = 0
+            while written < len(data):
+                written += file.write(data[written:])
+            stat = os.fstat(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+    return stat
+
+
+def remove_file(path: Path, *, up_to: Path) -> bool:
+    """Remove a file, and the folders that this leaves empty."""
+    existed = path.is_file()
+    if existed:
+        path.unlink()
+    with suppress(OSError):
+        for folder in takewhile(up_to.__ne__, path.parents):
+            folder.rmdir()
+    return existed

@@ -16,6 +16,7 @@ class Folders:
         self.private = self.root / "private"
         self.cache = self.root / ".pagehook"
         self.local_url = self.private / "local-url"  # where `serve` last listened
+        self.deployed_edition = self.private / "deployed-edition"
         # Locks are not in the cache folder, which may be deleted while one is held.
         self.store_lock = self.private / "store.lock"
         self.build_lock = self.private / "build.lock"
@@ -34,10 +35,11 @@ class Folders:
                 f"{self.content} is missing. Restore it, or create it to start an empty site."
             )
 
-    def destination(self, name: str, setting: str) -> Path:
+    def destination(self, name: str, setting: str, *others: Path) -> Path:
         """Resolve a folder that we will write into, refusing one that overlaps the sources."""
         folder = (self.root / Path(name).expanduser()).resolve()
-        for source in (self.content, self.templates, self.private, self.cache, self.host_config):
+        ours = (self.content, self.templates, self.private, self.cache, self.host_config)
+        for source in (*ours, *others):
             real = source.resolve()
             if real.is_relative_to(folder) or folder.is_relative_to(real):
                 raise SetupError(

@@ -1,13 +1,12 @@
 """Results of slow steps, kept in the cache folder."""
 
-import os
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from pagehook.content.database import code_stamp
 from pagehook.content.digests import digest
+from pagehook.content.files import replace_file
 
 
 class Memo:
@@ -32,8 +31,5 @@ class Memo:
         if result is None:
             result = compute()
             with suppress(OSError):  # it is only a cache
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                temporary = self._path.with_name(f".{os.getpid()}-{threading.get_ident()}")
-                temporary.write_bytes(self._seal(result) + b"\n" + result)
-                temporary.replace(self._path)
+                replace_file(str(self._path), self._seal(result) + b"\n" + result)
         return result

@@ -70,6 +70,10 @@ class DeploySettings(Table):
     command: Command = ""
     purge: Command = ""
 
+    @property
+    def is_set(self) -> bool:
+        return bool(self.target or self.command)
+
 
 class ProfileSettings(Table, omit_defaults=True):
     languages: list[str] = []

@@ -1,9 +1,11 @@
 """What every host is asked to do, whatever its syntax."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from pagehook.content.addresses import address_of
 from pagehook.content.settings import Settings
 
 ASSETS = "ph-assets"  # only fingerprinted files go here, so hosts may cache them for ever
@@ -40,6 +42,11 @@ class Rule(NamedTuple):
         """The decoded path of the request."""
         return unquote(settings.prefix) + self.address
 
+    @property
+    def keeps_query(self) -> bool:
+        """Whether the request's query can simply follow the location."""
+        return "?" not in self.location and "#" not in self.location
+
 
 class Limit(NamedTuple):
     files: int
@@ -53,6 +60,22 @@ class Host(NamedTuple):
 
 def assets_path(settings: Settings) -> str:
     return settings.href(f"{settings.shared_folder}/{ASSETS}")
+
+
+def by_need(rules: list[Rule]) -> list[Rule]:
+    """For when rules run out: first those without a stub page, last the 410s."""
+    return sorted(rules, key=lambda r: (not r.location, not r.shadowed and can_stub(r.address)))
+
+
+def can_stub(address: str) -> bool:
+    """An alias may be any path, but a file is safe only at one that needs no remapping."""
+    stem = address.removesuffix(".html")
+    return bool(stem) and stem == address_of(stem)
+
+
+def literal_pattern(text: str) -> str:
+    """A regular expression for exactly this text, with nothing that a config file minds."""
+    return re.sub(r"[^A-Za-z0-9/_\x80-\U0010ffff-]", lambda char: rf"\x{ord(char[0]):02x}", text)
 
 
 def lines(*parts: str | Iterable[str]) -> str:

@@ -13,16 +13,17 @@ from filelock import FileLock
 
 from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.content.database import CacheLostError, is_damage
+from pagehook.content.dates import now
 from pagehook.content.folders import Folders
 from pagehook.content.problems import Problem
 from pagehook.content.workers import available_workers, batched, spread
 from pagehook.hosts import host_of
 from pagehook.site import search
-from pagehook.site.claims import LATER, Page, decode_claim
+from pagehook.site.claims import LATER
 from pagehook.site.design import Design, load_design
 from pagehook.site.ledger import Ledger
 from pagehook.site.output import Output
-from pagehook.site.ownership import Ownership
+from pagehook.site.ownership import Ownership, Spared
 from pagehook.site.plan import plan_content, plan_design, plan_search, settle_lists
 from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
 
@@ -137,14 +138,14 @@ class _Build:
             self.outdated.clear()
             if not self.catalogue.is_filled():
                 raise CacheLostError
-        wants_search = self.design.settings.search
-        search_is_stale = wants_search and ledger.recall("search") != ledger.recall("articles")
+        search_is_stale = self.design.settings.search and ledger.search_is_stale()
         with ledger.transaction():
-            broken = self.catalogue.broken().keys() | self._failed_sources()
-            self.ownership.sweep(broken, keep_search=search_is_stale)
+            broken = self.catalogue.broken().keys() | ledger.failed_sources()
+            self.ownership.sweep(Spared(broken, search=search_is_stale))
             self.ownership.save()
-            if self.report.written or self.ownership.removed:
-                ledger.remember("edition", f"{self.identity}-{time.time_ns()}")
+            if self.report.written or self.ownership.removed or not ledger.recall("edition"):
+                ledger.remember("edition", now())
+        self.report.edition = ledger.recall("edition")
         self.report.removed = self.ownership.removed
         self.report.problems += self._problems()
         if search_is_stale:
@@ -256,17 +257,8 @@ class _Build:
             self.outdated.update(result.outdated)
             report.slow.update(result.slow)
 
-    def _failed_sources(self) -> set[str]:
-        failed = self.ledger.column(
-            "SELECT claim FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL AND retry"
-        )
-        return {claim.source for data in failed if isinstance(claim := decode_claim(data), Page)}
-
     def _problems(self) -> list[Problem]:
-        found = self.ledger.column(
-            "SELECT DISTINCT problems FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL"
-        )
-        problems = {p for data in found for p in msgspec.msgpack.decode(data, type=list[Problem])}
+        problems = self.ledger.problems()
         problems.update(self.catalogue.problems())
         if limit := host_of(self.design.settings).limit:
             count = self.ledger.value("SELECT count(*) FROM outputs WHERE mark IS NOT NULL")

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
+import msgspec
+
 from pagehook.content.database import LAST, Database, as_json
 from pagehook.content.folders import Folders
+from pagehook.content.problems import Problem
 from pagehook.content.workers import batched
 from pagehook.site.claims import Claim, Page, decode_claim, encode_claim
 
@@ -151,6 +154,21 @@ class Ledger(Database):
                 " AND id IN (SELECT rowid FROM reads WHERE reads MATCH ?)",
                 " OR ".join(tokens),
             )
+
+    def failed_sources(self) -> set[str]:
+        failed = self.column(
+            "SELECT claim FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL AND retry"
+        )
+        return {claim.source for data in failed if isinstance(claim := decode_claim(data), Page)}
+
+    def problems(self) -> set[Problem]:
+        found = self.column(
+            "SELECT DISTINCT problems FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL"
+        )
+        return {p for data in found for p in msgspec.msgpack.decode(data, type=list[Problem])}
+
+    def search_is_stale(self) -> bool:
+        return bool(self.recall("search") != self.recall("articles"))
 
     def has_readers(self) -> bool:
         return self.value("SELECT 1 FROM reads LIMIT 1") is not None

@@ -2,17 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pagehook.content.digests import digest
-from pagehook.content.files import walk
+from pagehook.content.files import remove_file, replace_file, walk
 from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
 from pagehook.hosts.rules import HOST_CONFIG
-
-TEMPORARY = ".pagehook-tmp-"
 
 
 class ForeignFileError(Exception):
@@ -65,7 +62,9 @@ class Output:
             raise ForeignFileError
         if last_digest and old.strip(b"\0") and digest(old) != last_digest:
             rescued = self._rescue(file, old)
-        return Written(new_digest, _replace(path, data, overwrites=bool(old)), True, rescued)
+        return Written(
+            new_digest, output_stamp(replace_file(path, data, overwrites=bool(old))), True, rescued
+        )
 
     def _rescue(self, file: str, data: bytes) -> str:
         kept = self._folders.private / "replaced" / digest(data, 12) / Path(file).name
@@ -74,40 +73,5 @@ class Output:
         return str(kept.relative_to(self._folders.root))
 
     def remove(self, file: str) -> bool:
-        """Remove a file, and the folders that this leaves empty."""
-        path = Path(self.path(file))
-        existed = path.is_file()
-        if existed:
-            path.unlink()
-        with suppress(OSError):
-            for folder in path.parents:
-                if folder in (self.folder, self._folders.root):
-                    break
-                folder.rmdir()
-        return existed
-
-
-def _replace(path: str, data: bytes, *, overwrites: bool) -> int:
-    folder = path[: path.rindex("/")]
-    temporary = f"{folder}/{TEMPORARY}{os.getpid()}"
-    try:
-        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
-    except FileNotFoundError:
-        os.makedirs(folder, exist_ok=True)
-        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
-    try:
-        with file:
-            if overwrites and data and hasattr(os, "posix_fallocate"):
-                # Otherwise ext4 starts writing the file to disk inside the rename.
-                with suppress(OSError):
-                    os.posix_fallocate(file.fileno(), 0, len(data))
-            written = 0
-            while written < len(data):
-                written += file.write(data[written:])
-            stamp = output_stamp(os.fstat(file.fileno()))
-        os.replace(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise
-    return stamp
+        stop = self._folders.root if file.startswith(HOST_CONFIG) else self.folder
+        return remove_file(Path(self.path(file)), up_to=stop)

@@ -5,16 +5,16 @@ that it lists, and holds only hashes, since it may be published along with them.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from pagehook.content.database import LAST
 from pagehook.content.digests import digest
-from pagehook.content.files import walk
+from pagehook.content.files import TEMPORARY, walk
 from pagehook.hosts.rules import ASSETS, MANIFEST
 from pagehook.site.claims import SEARCH_FOLDER, Claim, decode_claim, file_key, mark_of
 from pagehook.site.ledger import Ledger
-from pagehook.site.output import TEMPORARY, Output, output_stamp
+from pagehook.site.output import Output, output_stamp
 
 _SHARD = 2  # octal digits of the source's mark, so one article touches one of 64 small files
 
@@ -31,6 +31,18 @@ def _line(file: str, claim: Claim) -> str:
 
 def source_mark(line: str) -> str:
     return line.partition(" ")[0]
+
+
+class Spared:
+    """What stays, in the output and at the deploy target, although nothing claims it now."""
+
+    def __init__(self, broken_sources: Iterable[str], *, search: bool) -> None:
+        self._marks = {mark_of(source) for source in broken_sources}
+        # A last good page still needs the styles and images that it was built with.
+        self._folders = [f"{ASSETS}/"] * bool(self._marks) + [f"{SEARCH_FOLDER}/"] * search
+
+    def covers(self, file: str, mark: str) -> bool:
+        return mark in self._marks or any(folder in file for folder in self._folders)
 
 
 class Ownership:
@@ -120,14 +132,11 @@ class Ownership:
             key,
         )
 
-    def sweep(self, spared_sources: set[str], *, keep_search: bool) -> None:
-        """Remove files that nothing claims, except the last good pages of these sources."""
-        spared = {mark_of(source) for source in spared_sources}
-        # A kept page still needs the styles and images that it was built with.
-        folders = [f"{ASSETS}/"] * bool(spared) + [f"{SEARCH_FOLDER}/"] * keep_search
+    def sweep(self, spared: Spared) -> None:
+        """Remove the files that nothing claims."""
         stale = "SELECT file, mark FROM outputs INDEXED BY stale WHERE claim IS NULL"
         for file, line in self._ledger.run(stale).fetchall():
-            if file and source_mark(line) not in spared and not any(f in file for f in folders):
+            if file and not spared.covers(file, source_mark(line)):
                 self.release(file)
         self._ledger.run(
             "DELETE FROM outputs INDEXED BY stale WHERE claim IS NULL AND file IS NULL"

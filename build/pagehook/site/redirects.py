@@ -2,7 +2,7 @@
 
 from html import escape
 
-from pagehook.content.addresses import address_of, encoded_url, page_file
+from pagehook.content.addresses import encoded_url, page_file
 from pagehook.hosts import host_of, rules
 from pagehook.site import lists
 from pagehook.site.claims import HostFile, Redirect, Rule, Stub, file_key
@@ -22,7 +22,7 @@ def resolve_redirect(studio: Studio, redirect: Redirect) -> None:
         return
     location = _location(studio, redirect) if redirect.target else ""
     studio.notes.claims.append(Rule(address, location, shadowed=bool(occupants)))
-    if location and stem and stem == address_of(stem):
+    if location and rules.can_stub(address):
         studio.notes.claims.append(Stub(stem, studio.absolute(location), redirect.source))
 
 

@@ -35,6 +35,7 @@ class Report:
     seconds: float = 0
     problems: list[Problem] = field(default_factory=list)
     slow: set[str] = field(default_factory=set)
+    edition: str = ""  # when the output last changed
     search_is_stale: bool = False
 
     @property

@@ -18,6 +18,7 @@ _COMMANDS = {
     "edit": "Correct an article, compare it with the delivered text, or revert it.",
     "theme": "List the theme's files, or copy one out to edit.",
     "check": "Find broken links, clashes and other faults in the built site.",
+    "deploy": "Send what changed to a bucket, a folder or your own command.",
     "alerts": "Show AutoPSEO's alerts and reports.",
 }
 

@@ -7,6 +7,7 @@ from pagehook.content.folders import Folders
 from pagehook.protocol.receiver import Answer, Receiver
 from pagehook.server.chore import Chore
 from pagehook.server.covers import CoverFetcher
+from pagehook.server.deployer import Deployer
 from pagehook.server.live import LiveBuilder
 from pagehook.server.notifier import Notifier
 from pagehook.server.watcher import Watcher
@@ -27,7 +28,9 @@ class Service:
         self.builder = LiveBuilder(folders, self._built, self._build_failed) if build else None
         self._covers = CoverFetcher(self.receiver.store, settings, self._nudge_builder)
         self._notifier = Notifier(folders, settings)
-        parts = (self.builder, Watcher(folders, self._edited), self._covers, self._notifier)
+        self._deployer = Deployer(folders, settings, self._notifier)
+        watcher = Watcher(folders, self._edited)
+        parts = (self.builder, watcher, self._covers, self._notifier, self._deployer)
         self._parts: list[_Part] = [part for part in parts if part]
 
     def start(self) -> None:
@@ -57,6 +60,7 @@ class Service:
             self._covers.nudge()
 
     def _built(self, report: Report) -> None:
+        self._deployer.built(report)
         if errors := report.errors:
             self._build_failed("\n".join(map(str, errors[:20])))
         else:
@@ -69,7 +73,10 @@ class Service:
         """States and durations only: this is public."""
         builder = self.builder
         has_errors = builder is not None and any(not p.warning for p in builder.problems)
-        parts = {"build": _health(builder.chore if builder else None, has_errors)}
+        parts = {
+            "build": _health(builder.chore if builder else None, has_errors),
+            "deploy": _health(self._deployer.chore if builder and self._deployer.is_on else None),
+        }
         working = all(part["state"] in ("ok", "busy", "off") for part in parts.values())
         return {"status": "ok" if working else "degraded", **parts}
 

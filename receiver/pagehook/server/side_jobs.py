@@ -5,10 +5,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from pagehook.content.folders import Folders
-from pagehook.content.settings import load_settings
+from pagehook.content.settings import Settings, load_settings
 from pagehook.site.results import Report
 
 if TYPE_CHECKING:
+    from pagehook.hosts.deploy.run import Changes
     from pagehook.site.builder import Builder
 
 
@@ -22,6 +23,12 @@ def _builder(folders: Folders) -> "Builder":
 
 def build(folders: Folders, *, scan: bool, look: bool) -> Report:
     return _builder(folders).build(scan=scan, look=look)
+
+
+def deploy(folders: Folders, settings: Settings) -> "Changes":
+    from pagehook.site.publish import publish
+
+    return publish(folders, settings)
 
 
 def index(folders: Folders) -> None:

@@ -1,0 +1,60 @@
+"""Apache, through .htaccess, so that it works on shared hosting and needs no reload."""
+
+import re
+from urllib.parse import unquote
+
+from pagehook.content.settings import Settings
+from pagehook.hosts.rules import (
+    ASSETS,
+    IMMUTABLE,
+    NOTICE,
+    REVALIDATE,
+    SECURITY_HEADERS,
+    Host,
+    Rule,
+    by_need,
+    lines,
+    literal_pattern,
+)
+
+_RULES = 2500  # Apache reads this file again for every request
+_LINE_BYTES = 8000
+
+
+def _target(location: str) -> str:
+    """Unescaped, `%1` and `$1` are back-references."""
+    return re.sub(r"[%$]", r"\\\g<0>", location)
+
+
+def _rule(rule: Rule) -> str:
+    answer = f"{_target(rule.location)} [R=301,NE,L]" if rule.location else "- [G]"
+    return rf"RewriteRule ^{literal_pattern(rule.address[1:])}\z {answer}"
+
+
+def _htaccess(settings: Settings, rules: list[Rule]) -> str:
+    prefix = unquote(settings.prefix)
+    written = (line for line in map(_rule, by_need(rules)) if len(line.encode()) < _LINE_BYTES)
+    return lines(
+        NOTICE,
+        "Options -Indexes -MultiViews",
+        "DirectorySlash Off",  # or a page that is also a folder is redirected to the folder
+        "AddDefaultCharset utf-8",
+        (f"ErrorDocument {status} {settings.prefix}/404.html" for status in (404, 410)),
+        "<IfModule mod_headers.c>",
+        (f'Header always set {name} "{value}"' for name, value in SECURITY_HEADERS.items()),
+        f'Header set Cache-Control "{REVALIDATE}"',
+        f'Header set Cache-Control "{IMMUTABLE}" "expr=%{{REQUEST_URI}} =~ m#/{ASSETS}/#"',
+        "</IfModule>",
+        "RewriteEngine On",
+        "RewriteOptions AllowNoSlash",
+        f"RewriteBase {prefix}/",
+        list(written)[:_RULES],
+        r"RewriteRule (^|/)\.(?!well-known/) - [R=404]",
+        rf"RewriteCond %{{REQUEST_URI}} ^{literal_pattern(prefix)}/?\z",
+        "RewriteRule ^ index.html [END]",
+        "RewriteCond %{REQUEST_FILENAME}.html -f",
+        "RewriteRule ^(.*[^/])$ $1.html [END]",
+    )
+
+
+HOST = Host({".htaccess": _htaccess})

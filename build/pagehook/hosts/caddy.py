@@ -1,0 +1,84 @@
+"""Caddy. Rules are in a `map`, because its path matcher ignores case and has wildcards."""
+
+import re
+from urllib.parse import unquote
+
+from pagehook.content.settings import Settings
+from pagehook.hosts.rules import (
+    ASSETS,
+    HOST_CONFIG,
+    IMMUTABLE,
+    NOTICE,
+    REVALIDATE,
+    SECURITY_HEADERS,
+    Host,
+    Rule,
+    by_need,
+    lines,
+    literal_pattern,
+)
+
+_RULES = 30_000  # Caddy tries them in turn
+_SPECIAL = re.compile(r'["\\{}`$]')  # quotes, placeholders and environment variables
+
+_ROUTE = """\
+@pagehook_site path_regexp "^{pattern}(/|$)"
+route @pagehook_site {{
+	map {{path}} {{pagehook_rule}} {{pagehook_to}} {{
+{entries}		default none none
+	}}
+	@gone vars {{pagehook_rule}} gone
+	error @gone 410
+	@with_query expression `{{pagehook_rule}} == "moved" && {{query}} != ""`
+	redir @with_query {{pagehook_to}}?{{query}} 301
+	@moved vars {{pagehook_rule}} moved fixed
+	redir @moved {{pagehook_to}} 301
+	@hidden {{
+		path_regexp "/\\."
+		not path_regexp "/\\.well-known/[^.]"
+	}}
+	error @hidden 404
+{strip}	try_files {{path}}.html {{path}} {{path}}/index.html
+	header {{
+{security}		Cache-Control "{revalidate}"
+	}}
+	@fingerprinted {{
+		path_regexp "/{assets}/"
+		file
+	}}
+	header @fingerprinted Cache-Control "{immutable}"
+	file_server {{
+		disable_canonical_uris
+	}}
+}}
+handle_errors {{
+	@pagehook_missing expression `{{http.error.status_code}} in [404, 410]`
+	route @pagehook_missing {{
+		rewrite * /404.html
+		file_server
+	}}
+}}"""
+
+
+def _entry(settings: Settings, rule: Rule) -> str:
+    path = rule.path(settings)
+    source = f"~^{literal_pattern(path)}$" if _SPECIAL.search(path) else path
+    kind = "gone" if not rule.location else "moved" if rule.keeps_query else "fixed"
+    return f'\t\t"{source}" {kind} "{rule.location.replace("$", "%24") or "none"}"'
+
+
+def _caddyfile(settings: Settings, rules: list[Rule]) -> str:
+    prefix = unquote(settings.prefix)
+    route = _ROUTE.format(
+        pattern=literal_pattern(prefix),
+        entries=lines(_entry(settings, rule) for rule in by_need(rules)[:_RULES]),
+        strip=f'\turi strip_prefix "{prefix}"\n' * bool(prefix),
+        security=lines(f'\t\t{name} "{value}"' for name, value in SECURITY_HEADERS.items()),
+        assets=ASSETS,
+        immutable=IMMUTABLE,
+        revalidate=REVALIDATE,
+    )
+    return lines(NOTICE, route)
+
+
+HOST = Host({f"{HOST_CONFIG}Caddyfile": _caddyfile})

@@ -1,0 +1,33 @@
+"""An S3 website. Its redirects and headers belong to the objects, so `deploy` sets those."""
+
+from urllib.parse import unquote
+
+from pagehook.content.documents import encode_document
+from pagehook.content.settings import Settings
+from pagehook.hosts.rules import HOST_CONFIG, Host, Rule
+
+
+def key_prefix(settings: Settings) -> str:
+    """The target's own prefix or, failing that, the site's sub-path."""
+    given = settings.deploy.target.removeprefix("s3://").partition("/")[2]
+    prefix = (given or unquote(settings.prefix)).strip("/")
+    return prefix and f"{prefix}/"
+
+
+def keys_of(file: str, prefix: str) -> list[str]:
+    """S3 never adds `.html`, so a page's key is its address."""
+    if file == "index.html":
+        return [prefix + file, *([prefix[:-1]] if prefix else [])]
+    is_page = file.endswith(".html") and file != "404.html" and not file.endswith("/index.html")
+    return [prefix + (file.removesuffix(".html") if is_page else file)]
+
+
+def _website(settings: Settings, rules: list[Rule]) -> str:
+    config = {
+        "IndexDocument": {"Suffix": "index.html"},
+        "ErrorDocument": {"Key": f"{key_prefix(settings)}404.html"},
+    }
+    return encode_document(config).decode()
+
+
+HOST = Host({f"{HOST_CONFIG}s3-website.json": _website})

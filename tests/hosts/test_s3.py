@@ -1,0 +1,134 @@
+"""Against moto's S3 server, in a process of its own."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import boto3
+import pytest
+
+from pagehook.hosts.deploy.manifest import MANIFEST_FILE, Manifest
+from pagehook.site.publish import take_snapshot
+from support import PAGEHOOK, article, eventually, free_port
+
+
+class Bucket:
+    def __init__(self, port, log):
+        self.endpoint, self._log, self._seen = f"http://127.0.0.1:{port}", log, 0
+        self.s3 = boto3.Session().client("s3", endpoint_url=self.endpoint)
+        self.s3.create_bucket(Bucket="site")
+        self.settings = (
+            f'host = "s3"\n[deploy]\ntarget = "s3://site"\nendpoint_url = "{self.endpoint}"\n'
+        )
+
+    def head(self, key):
+        return self.s3.head_object(Bucket="site", Key=key)
+
+    def listing(self):
+        pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket="site")
+        return {item["Key"] for page in pages for item in page.get("Contents", [])}
+
+    def requests(self):
+        """The method and target of each request since the last call."""
+        found = re.findall(r"(GET|PUT|HEAD|POST|DELETE) /site/?(\S*) HTTP", self._log.read_text())
+        new, self._seen = found[self._seen :], len(found)
+        return [(method, unquote(target)) for method, target in new]
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(f"AWS_{name}", "testing")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    port, log = free_port(), tmp_path / "s3.log"
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
+        try:
+            eventually(is_listening, 60)
+            yield Bucket(port, log)
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize("prefix", ["", "news/"])
+def test_keys_types_cache_headers_redirects_and_ownership(site, bucket, prefix):
+    site.configure(
+        f'{bucket.settings}[redirects]\n"/a b.php" = "/answers"', f"https://example.com/{prefix}"
+    )
+    bucket.s3.put_object(Bucket="site", Key=f"{prefix}robots.txt", Body=b"Mine")
+    site.publish(article(path="/answers/old"))
+    site.update(article(path="/answers/日本"))
+    site.publish(article("two"))
+    site.run("deploy")
+    page = bucket.head(f"{prefix}answers/日本")
+    assert page["ContentType"] == "text/html; charset=utf-8"
+    assert "must-revalidate" in page["CacheControl"]
+    [style] = (key for key in bucket.listing() if key.endswith(".css"))
+    assert "immutable" in bucket.head(style)["CacheControl"]
+    for key, target in {"answers/old": "answers/%E6%97%A5%E6%9C%AC", "a b.php": "answers"}.items():
+        assert bucket.head(prefix + key)["WebsiteRedirectLocation"] == f"/{prefix}{target}"
+    assert {
+        f"{prefix}index.html",
+        f"{prefix}404.html",
+        prefix[:-1] or "answers",
+    } <= bucket.listing()
+
+    site.unpublish(article("two"))
+    site.update(article(path="/answers/old"))
+    for folder in (".pagehook", "site_output", "private"):
+        shutil.rmtree(site.root / folder)
+    assert json.loads(site.run("deploy", "--json").stdout)["deletions"] == ["answers/two.html"]
+    assert f"{prefix}answers/two" not in bucket.listing()
+    assert "WebsiteRedirectLocation" not in bucket.head(f"{prefix}answers/old")
+    assert bucket.head(f"{prefix}robots.txt")["ContentLength"] == 4
+
+
+def test_a_deploy_killed_outright_resumes(site, bucket):
+    site.configure(bucket.settings)
+    for number in range(200):
+        site.write(f"content/articles/a{number}.json", article(f"a{number}", de=True))
+    with subprocess.Popen([*PAGEHOOK, "deploy"], cwd=site.root) as deploying:
+        eventually(lambda: any(key.startswith("answers/a") for _, key in bucket.requests()), 60)
+        deploying.kill()
+    assert "sitemap.xml" not in bucket.listing()
+    sent = min(key for key in bucket.listing() if key.startswith("answers/a"))
+    (site.root / f"content/articles/{sent.removeprefix('answers/')}.json").unlink()
+    site.run("deploy")
+    pages = {str(p.relative_to(site.output))[:-5] for p in site.output.rglob("answers/a*.html")}
+    assert {key for key in bucket.listing() if re.search(r"answers/a[^/]*$", key)} == pages
+    assert sent not in pages
+
+
+def test_one_new_article_among_15000_pages_sends_only_its_changes_and_lists_nothing(site, bucket):
+    site.configure(bucket.settings)
+    for number in range(7500):
+        item = article(f"a{number}", de=True, datePublished=f"2025-{number % 12 + 1:02}-01")
+        site.write(f"content/articles/a{number}.json", item)
+    site.run("build")
+    if os.environ.get("PAGEHOOK_FULL_UPLOAD"):
+        subprocess.run([*PAGEHOOK, "deploy"], cwd=site.root, check=True)
+    else:  # moto takes minutes over the first upload, so leave just the record that it would
+        files = take_snapshot(site.folders, site.receiver.settings.get()).files
+        record = Manifest({file: entry for file, entry in files.items() if file[0] != "@"})
+        bucket.s3.put_object(Bucket="site", Key=MANIFEST_FILE, Body=record.encode())
+    site.publish(article("new", de=True))
+    written = json.loads(site.run("build", "--json").stdout)["written"]
+    bucket.requests()
+    site.run("deploy")
+    requests = bucket.requests()
+    uploads = [key for method, key in requests if method == "PUT" and key != MANIFEST_FILE]
+    assert len(uploads) == len(set(uploads)) == written < 30
+    assert {"answers/new", "de/answers/new", "answers"} <= set(uploads)
+    assert [key for method, key in requests if method == "GET"] == [MANIFEST_FILE]
+    assert len(requests) < written + 10

@@ -1,0 +1,111 @@
+"""Real web servers on loopback, each set up as docs/hosting.md says."""
+
+import os
+import signal
+import socket
+import subprocess
+from contextlib import contextmanager
+
+from support import PAGEHOOK, eventually, free_port, node_package, program
+
+
+def _nginx(site, work, port, prefix):
+    temporary = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (work / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid {work}/pid; error_log stderr; events {{}}
+        http {{
+            types {{ text/html html; text/css css; }} access_log off;
+            {" ".join(f"{name}_temp_path {work};" for name in temporary)}
+            map $http_upgrade $the_owners_own {{ default 1; }}
+            include {site.root}/host_config/nginx-http.conf;
+            server {{
+                listen 127.0.0.1:{port}; root {site.output};
+                include {site.root}/host_config/nginx-server.conf;
+            }}
+        }}""")
+    return [program("nginx"), "-e", "stderr", "-c", work / "nginx.conf"]
+
+
+def _caddy(site, work, port, prefix):
+    (work / "Caddyfile").write_text(f"""{{
+            admin off
+            auto_https off
+        }}
+        http://:{port} {{
+            bind 127.0.0.1
+            root * {site.output}
+            import {site.root}/host_config/Caddyfile
+        }}""")
+    return [program("caddy"), "run", "--config", work / "Caddyfile"]
+
+
+def _apache(site, work, port, prefix):
+    modules = ("mpm_event", "authz_core", "alias", "dir", "mime", "rewrite", "headers")
+    loads = (f"LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so" for name in modules)
+    mount = f"DocumentRoot {work}\nAlias {prefix} {site.output}" if prefix else ""
+    (work / "types").write_text("text/html html\ntext/css css\n")
+    (work / "httpd.conf").write_text(f"""
+        {os.linesep.join(loads)}
+        ServerName localhost
+        Listen 127.0.0.1:{port}
+        PidFile {work}/pid
+        ErrorLog {work}/log
+        TypesConfig {work}/types
+        {"User www-data" * (os.geteuid() == 0)}
+        {"Group www-data" * (os.geteuid() == 0)}
+        {mount or f"DocumentRoot {site.output}"}
+        <Directory {site.output}>
+            AllowOverride All
+            Require all granted
+        </Directory>""")
+    return [program("apache2"), "-d", work, "-f", work / "httpd.conf", "-DFOREGROUND"]
+
+
+def _cloudflare(site, work, port, prefix):
+    wrangler = node_package("wrangler") / "bin/wrangler.js"
+    options = f"--ip 127.0.0.1 --port {port} --inspector-port {free_port()}"
+    options += " --compatibility-date 2025-09-01"
+    return ["node", wrangler, "pages", "dev", site.output, *options.split()]
+
+
+def _pagehook(site, work, port, prefix):
+    return [*PAGEHOOK, "serve", "--site", site.root, "--port", port]
+
+
+COMMANDS = {
+    "portable": _pagehook,
+    "nginx": _nginx,
+    "caddy": _caddy,
+    "apache": _apache,
+    "cloudflare": _cloudflare,
+}
+
+
+@contextmanager
+def web_server(host, site, prefix=""):
+    work, port = site.root.with_name("server"), free_port()
+    work.mkdir(exist_ok=True)
+    environment = os.environ | {
+        "XDG_CONFIG_HOME": str(work),
+        "XDG_DATA_HOME": str(work),
+        "NODE_ENV": "test",  # or wrangler downloads sample request data
+        "WRANGLER_SEND_METRICS": "false",
+    }
+    command = [str(part) for part in COMMANDS[host](site, work, port, prefix)]
+    with (work / "log").open("a") as log:
+        process = subprocess.Popen(
+            command, cwd=work, env=environment, stdout=log, stderr=log, start_new_session=True
+        )
+
+    def is_listening():
+        assert process.poll() is None, (work / "log").read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        eventually(is_listening, 90)
+        yield port
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
