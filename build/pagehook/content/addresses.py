@@ -20,7 +20,10 @@ _ORDINARY = re.compile(r"(?:/(?!index(?:/|$)|404(?:/|$))[A-Za-z0-9][A-Za-z0-9_-]
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _AWKWARD_CHARACTERS = re.compile(r"(?:[^A-Za-z0-9._~\x80-\U0010ffff-]|\s)+")
 _AWKWARD_NAME = re.compile(r"^[._~]|\.$|\.(?:html?|xml|txt)$|^(?:index|404)$", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_MAY_BE_MARK = re.compile(r"[^\x00-\u02ff\w]")  # which \w does not count as part of a word
 _WEB_URL = re.compile(r"https?://[^\s/?#\\\x00-\x1f\x7f]+[^\x00-\x1f\x7f]*", re.IGNORECASE)
+_PLAIN_URL = re.compile(r"[A-Za-z0-9/:._~?#=&-]*")
 _SITE_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\x7f]*")
 
 
@@ -70,10 +73,9 @@ def _marked(readable: str, original: str) -> str:
 
 def words_of(text: str) -> str:
     """The letters, marks and digits of any script, in lower case, joined by hyphens."""
-    text = text.lower()
-    if text.isascii():
-        return "-".join(re.findall("[a-z0-9]+", text))
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text.lower())
+    if not _MAY_BE_MARK.search(text):
+        return "-".join(_WORD.findall(text))
     kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in text)
     return "-".join("".join(kept).split())
 
@@ -113,4 +115,6 @@ def is_linkable(text: str) -> bool:
 
 def encoded_url(url: str) -> str:
     """Encode what a URL may not hold, and leave its structure and escapes alone."""
+    if _PLAIN_URL.fullmatch(url):
+        return url
     return quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", url), safe="%/:?#@!&()*+,;=$'")

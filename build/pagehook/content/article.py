@@ -109,12 +109,14 @@ class Article(Camel):
         given = self.type if isinstance(self.type, ContentType) else ContentType(self.type)
         return ContentType(given.key, given.name.strip(), type_root(self.path, given.path))
 
+    def translations_by_tag(self) -> dict[str | None, Copy]:
+        return {language_tag(tag): self.translations[tag] for tag in sorted(self.translations)}
+
     def editions(self) -> list[tuple[Spot, Copy]]:
         """The original, then each translation that has a valid language and a body of its own."""
-        translations = {language_tag(tag): copy for tag, copy in sorted(self.translations.items())}
         return [(Spot(self.path, self.lang), self.copy)] + [
             (Spot(self.path, tag, translated=True), copy)
-            for tag, copy in translations.items()
+            for tag, copy in self.translations_by_tag().items()
             if tag and tag != self.lang and copy.has_body()
         ]
 

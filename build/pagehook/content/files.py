@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 TEMPORARY = ".pagehook-tmp-"
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
 def is_litter(name: str) -> bool:
@@ -55,20 +56,22 @@ def replace_file(path: str, data: bytes, *, overwrites: bool = False) -> os.stat
     folder = path[: path.rindex("/")]
     temporary = f"{folder}/{TEMPORARY}{os.getpid()}-{threading.get_ident()}"
     try:
-        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+        descriptor = os.open(temporary, _CREATE, 0o666)
     except FileNotFoundError:
         os.makedirs(folder, exist_ok=True)
-        file = open(temporary, "wb", buffering=0)  # noqa: SIM115
+        descriptor = os.open(temporary, _CREATE, 0o666)
     try:
-        with file:
+        try:
             if overwrites and data and hasattr(os, "posix_fallocate"):
                 # Otherwise ext4 starts writing the file to disk inside the rename.
                 with suppress(OSError):
-                    os.posix_fallocate(file.fileno(), 0, len(data))
+                    os.posix_fallocate(descriptor, 0, len(data))
             written = 0
             while written < len(data):
-                written += file.write(data[written:])
-            stat = os.fstat(file.fileno())
+                written += os.write(descriptor, data[written:])
+            stat = os.fstat(descriptor)
+        finally:
+            os.close(descriptor)
         os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):

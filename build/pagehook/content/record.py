@@ -86,7 +86,10 @@ class Record:
 
     @cached_property
     def article(self) -> Article:
-        return convert(self.fields, Article)
+        try:
+            return msgspec.convert(self.document, Article)  # most have no nulls to take out
+        except msgspec.ValidationError:
+            return convert(self.fields, Article)
 
     @property
     def content(self) -> Document:

@@ -16,15 +16,16 @@ _CONTENTS_FROM = 3  # headings
 
 
 def copy_of(record: Record, page: Page) -> Copy:
-    index = list(page.versions).index(page.lang)
-    editions = record.article.editions()
-    return next(copy for spot, copy in editions if index == 0 or spot.lang == page.lang)
+    if page.lang == next(iter(page.versions)):
+        return record.article.copy
+    return record.article.translations_by_tag()[page.lang]
 
 
 def render_article(studio: Studio, page: Page) -> bytes:
     settings, view, lang = studio.settings, studio.view, page.lang
     record = studio.record(page)
-    article = _article(studio, page, record)
+    copy = copy_of(record, page)
+    article = _article(studio, page, record, copy)
     url = settings.url(page.address)
     folders = page.hubs[:-1] if page.category else page.hubs
     trail = studio.trail(lang, folders[-1]) if folders else []
@@ -35,7 +36,7 @@ def render_article(studio: Studio, page: Page) -> bytes:
         listing = listing_of(studio, displaced)
         if displaced.kind == "hub":  # or a home page of one's own would hide the other languages
             translations = studio.translations(hub_versions(studio, displaced)[0] | versions, lang)
-    description = copy_of(record, page).meta_description.strip() or page.summary or page.title
+    description = copy.meta_description.strip() or page.summary or page.title
     shown = context.Page(
         kind="article",
         title=article.title,
@@ -56,9 +57,8 @@ def render_article(studio: Studio, page: Page) -> bytes:
     return studio.render("article.html", lang, page=shown, article=article, listing=listing)
 
 
-def _article(studio: Studio, page: Page, record: Record) -> context.Article:
+def _article(studio: Studio, page: Page, record: Record, copy: Copy) -> context.Article:
     view, lang = studio.view, page.lang
-    copy = copy_of(record, page)
     heading = heading_of(copy, record.article.copy)
     sections = sections_of(studio, page, copy)
     contents = [context.Link(s.heading, f"#{s.anchor}") for s in sections if s.heading]
@@ -97,7 +97,7 @@ def _article(studio: Studio, page: Page, record: Record) -> context.Article:
         type=studio.hub_link(type_hub) if type_hub else None,
         category=category,
         related=[studio.teaser(neighbour) for neighbour in related],
-        fields=record.fields,
+        fields=record.document,
     )
 
 

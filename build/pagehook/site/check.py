@@ -175,7 +175,7 @@ def _examine(folders: Folders, settings: Settings, page: Page | Listing, html: s
 def _source_faults(folders: Folders, page: Page) -> list[str]:
     try:
         copy = copy_of(parse_record(folders, page.source, read_texts(folders, page.files)), page)
-    except (ContentError, OSError, StopIteration):
+    except (ContentError, OSError, KeyError):
         return []  # the build has reported it
     removed = sorted({item for part in copy.sections for item in removed_from(part.body_html)})
     faults = [f"lost this to the sanitiser: {', '.join(removed)}"] if removed else []

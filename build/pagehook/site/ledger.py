@@ -23,6 +23,7 @@ CREATE TABLE outputs(
     key TEXT NOT NULL UNIQUE,
     turn INTEGER NOT NULL DEFAULT 0,     -- 0 if there is nothing to render
     pending INTEGER NOT NULL DEFAULT 0,  -- its turn, while it waits to be rendered
+    contested INTEGER NOT NULL DEFAULT 0, -- a page whose address others claim too
     retry INTEGER NOT NULL DEFAULT 0,    -- if it failed: when to try again
     yields INTEGER NOT NULL DEFAULT 0,   -- rendering it made claims of its own
     file TEXT,                           -- set only while the file is ours
@@ -34,6 +35,7 @@ CREATE TABLE outputs(
 );
 CREATE INDEX pending ON outputs(pending) WHERE pending > 0;
 CREATE INDEX troubled ON outputs(id) WHERE problems IS NOT NULL;
+CREATE INDEX contested ON outputs(key) WHERE contested;
 CREATE INDEX stale ON outputs(id) WHERE claim IS NULL;
 CREATE INDEX marks ON outputs(mark) WHERE mark IS NOT NULL;
 
@@ -97,20 +99,22 @@ class Ledger(Database):
     def _decide(self, keys: Iterable[str]) -> None:
         rows = self.run(
             "SELECT wanted.value, outputs.id, yields, outputs.claim, (SELECT claim FROM claims"
-            "  WHERE claims.key = wanted.value ORDER BY rank DESC, owner DESC LIMIT 1)"
+            "  WHERE claims.key = wanted.value ORDER BY rank DESC, owner DESC LIMIT 1),"
+            " wanted.value LIKE '/%.html' AND EXISTS"
+            "  (SELECT 1 FROM claims WHERE claims.key = wanted.value LIMIT 1 OFFSET 1)"
             " FROM json_each(?) AS wanted LEFT JOIN outputs ON outputs.key = wanted.value",
             as_json(keys),
         ).fetchall()
         last_id = self.value("SELECT max(id) FROM outputs") or 0
         lost_article = False
         decided, left, joined, orphaned = [], [], [], []
-        for key, output, yields, old_data, new_data in rows:
+        for key, output, yields, old_data, new_data, contested in rows:
             old = decode_claim(old_data) if old_data else None
             new = decode_claim(new_data) if new_data else None
             if output is None:
                 output = last_id = last_id + 1
             # Pending even if only a rival changed: a page shows the hub that it displaces.
-            decided.append((output, key, new.turn if new else 0, new_data))
+            decided.append((output, key, new.turn if new else 0, new_data, contested))
             if old_data == new_data:
                 continue
             lost_article |= isinstance(old, Page)
@@ -125,8 +129,9 @@ class Ledger(Database):
             if new is None:
                 orphaned.append((output, key, yields))
         self.run_many(
-            "INSERT INTO outputs(id, key, turn, pending, claim) VALUES (?1, ?2, ?3, ?3, ?4)"
-            " ON CONFLICT(id) DO UPDATE SET turn = ?3, pending = ?3, claim = ?4, problems = NULL",
+            "INSERT INTO outputs(id, key, turn, pending, claim, contested)"
+            " VALUES (?1, ?2, ?3, ?3, ?4, ?5) ON CONFLICT(id) DO UPDATE"
+            " SET turn = ?3, pending = ?3, claim = ?4, contested = ?5, problems = NULL",
             decided,
         )
         self.run_many("DELETE FROM members WHERE list = ? AND place = ? AND output = ?", left)
@@ -187,6 +192,13 @@ class Ledger(Database):
     def winner(self, key: str) -> Claim | None:
         data = self.value("SELECT claim FROM outputs WHERE key = ?", key)
         return decode_claim(data) if data else None
+
+    def contested(self) -> set[str]:
+        return set(self.column("SELECT key FROM outputs WHERE contested"))
+
+    def has_keys(self, prefix: str) -> bool:
+        sql = "SELECT 1 FROM outputs WHERE key BETWEEN ? AND ?"
+        return self.value(sql, prefix, prefix + LAST) is not None
 
     def losers(self, key: str) -> list[Claim]:
         return self._claims(

@@ -11,6 +11,7 @@ from pagehook.site.claims import Html, Listing, Page, Pointer, Redirect
 from pagehook.site.view import View
 
 _PARTS = re.compile(r"(?:(?:https?:)?//([^/?#]*))?(/[^?#]*)?([?#].*)?", re.IGNORECASE | re.DOTALL)
+_SUFFIX = re.compile(r"[?#].*", re.DOTALL)
 
 
 class Destination(NamedTuple):
@@ -39,8 +40,8 @@ def link_name(link: str, settings: Settings) -> str | None:
 
 
 def suffix_of(link: str) -> str:
-    parts = _PARTS.fullmatch(link.strip())
-    return (parts and parts[3]) or ""
+    found = _SUFFIX.search(link)
+    return found[0].rstrip() if found else ""
 
 
 def names_of(link: str, settings: Settings) -> list[str]:
@@ -61,7 +62,9 @@ def follow(view: View, settings: Settings, link: str) -> Destination | None:
     while link not in seen:
         seen.add(link)
         suffix = suffix or suffix_of(link)
-        step = next(filter(None, (_step(view, name) for name in names_of(link, settings))), None)
+        step = None
+        for name in names_of(link, settings):
+            step = step or _step(view, name)
         if isinstance(step, Html):
             return Destination(step, suffix=suffix)
         if step is None:
@@ -74,7 +77,7 @@ def follow(view: View, settings: Settings, link: str) -> Destination | None:
 
 def _step(view: View, name: str) -> Html | Redirect | Pointer | None:
     if name and not name.startswith("/"):
-        return view.named(Pointer, name)
+        return view.pointer(name)
     address = address_of(name)
     return (
         view.live(address)

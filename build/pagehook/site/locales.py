@@ -50,7 +50,6 @@ def open_graph_locale(lang: str) -> str:
     return f"{parts[0]}_{region}" if region else parts[0]
 
 
-@lru_cache(maxsize=20_000)
 def day_label(day: str, lang: str) -> str:
     locale = _locale(lang)
     return format_date(date.fromisoformat(day), "long", locale) if locale else day

@@ -11,6 +11,8 @@ from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
 from pagehook.hosts.rules import HOST_CONFIG
 
+NO_FILE = ""  # the digest of a file that is reserved, but not yet written
+
 
 class ForeignFileError(Exception):
     """Someone else's file is where ours would go."""
@@ -51,6 +53,8 @@ class Output:
     ) -> Written:
         path, rescued = self.path(file), ""
         new_digest = digest(data)
+        if last_digest == NO_FILE:
+            return Written(new_digest, output_stamp(replace_file(path, data)), True)
         try:
             with open(path, "rb", buffering=0) as existing:
                 old = existing.readall()

@@ -14,7 +14,7 @@ from pagehook.content.files import TEMPORARY, walk
 from pagehook.hosts.rules import ASSETS, MANIFEST
 from pagehook.site.claims import SEARCH_FOLDER, Claim, decode_claim, file_key, mark_of
 from pagehook.site.ledger import Ledger
-from pagehook.site.output import Output, output_stamp
+from pagehook.site.output import NO_FILE, Output, output_stamp
 
 _SHARD = 2  # octal digits of the source's mark, so one article touches one of 64 small files
 
@@ -96,7 +96,7 @@ class Ownership:
 
     def reserve(self, ids: Sequence[int], *, even_if_present: bool = False) -> None:
         """Make the files of these outputs ours, except where someone else's is in the way."""
-        owned = []
+        owned: list[tuple[str, str, str | None, int]] = []
         for output_id, data, old_file, old_line in self._ledger.outputs(ids, "claim, file, mark"):
             claim = decode_claim(data)
             if (file := claim.file()) is None or (line := _line(file, claim)) == old_line:
@@ -106,10 +106,11 @@ class Ownership:
             elif old_file:
                 self.taken_over.add(output_id)
                 self._changed_shards.add(old_line[:_SHARD])
-            if old_file == file or even_if_present or not _exists(self._output.path(file)):
-                owned.append((file, line, output_id))
+            is_there = old_file == file or even_if_present
+            if is_there or not _exists(self._output.path(file)):
+                owned.append((file, line, None if is_there else NO_FILE, output_id))
                 self._changed_shards.add(line[:_SHARD])
-        self._ledger.run_many("UPDATE outputs SET file = ?, mark = ? WHERE id = ?", owned)
+        self._ledger.run_many("UPDATE outputs SET file = ?, mark = ?, digest = coalesce(?, digest) WHERE id = ?", owned)
 
     def release(self, file: str) -> None:
         self.removed += self._output.remove(file)

@@ -1,6 +1,6 @@
 """What every kind of output is rendered with: the settings, the theme and a view of the site."""
 
-from functools import partial
+from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -137,10 +137,7 @@ class Studio:
 
     def mended(self, link: str, lang: str) -> str | None:
         """Where a link should point now: "" if its page is gone, None if it was never ours."""
-        return self.view.remembering((link, lang), self._mended, link, lang)
-
-    def _mended(self, link: str, lang: str) -> str | None:
-        destination = follow(self.view, self.settings, link)
+        destination = self.view.remembering(("link", link), follow, self.view, self.settings, link)
         if destination is None or destination.page is None:
             return destination and destination.location
         href = self.settings.href(in_language(self.view, destination.page, lang))
@@ -199,6 +196,7 @@ class Studio:
         )
 
 
+@lru_cache(maxsize=20_000)
 def date_of(moment: str, lang: str) -> context.Date | None:
     if not moment:
         return None

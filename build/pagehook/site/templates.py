@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, _escape_inner, escape
 
 from pagehook.content.digests import digest
 from pagehook.content.documents import decode_text
@@ -18,6 +19,15 @@ from pagehook.content.settings import did_you_mean
 from pagehook.site.design import BUNDLED_PREFIX, Design
 
 _FOLDER = "templates/"
+
+
+def _escape(value: object) -> str:
+    """What compiled templates call for each `{{ value }}`. They only join the results, so this
+    skips making a Markup of each, which is a third of a page's rendering time.
+    """
+    if type(value) is str:
+        return _escape_inner(value)
+    return value if type(value) is Markup else escape(value)
 
 
 class _Loader(jinja2.BaseLoader):
@@ -37,7 +47,11 @@ class _Loader(jinja2.BaseLoader):
         if name not in self._broken:
             try:
                 code = self._compile(environment, name)
-                return environment.template_class.from_code(environment, code, globals or {})
+                template = environment.template_class.from_code(
+                    environment, code, dict(globals or {})
+                )
+                template.root_render_func.__globals__["escape"] = _escape
+                return template
             except jinja2.TemplateSyntaxError as error:
                 self._broken[name] = (error.message or "syntax error", error.lineno)
             except ContentError as error:

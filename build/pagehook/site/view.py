@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pagehook.content.database import LAST
 from pagehook.site import lists
 from pagehook.site.buckets import bucket_topic, shape_topic
-from pagehook.site.claims import Claim, Html, Hub, Page, Stub, decode_claim, page_key
+from pagehook.site.claims import Claim, Html, Hub, Page, Pointer, Stub, decode_claim, page_key
 from pagehook.site.ledger import Ledger, token
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ class View:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._memory: dict[Hashable, tuple[Any, list[str]]] = {}
+        self._contested = ledger.contested()
         self.reads: list[str] = []
 
     def note(self, topic: str) -> None:
@@ -62,11 +63,24 @@ class View:
         address = page.versions.get(lang)
         if address is None or address == page.address:
             return address
-        holder = self.remembering(("live", address), self.live, address)
+        key = page_key(address)
+        if key not in self._contested:
+            self.reads.append(token(key))
+            return address
+        holder = self.live(address)
         return address if isinstance(holder, Page) and holder.source == page.source else None
 
     def displaced_by(self, page: Page) -> list[Claim]:
-        return self._ledger.losers(page.key())
+        key = page.key()
+        return self._ledger.losers(key) if key in self._contested else []
+
+    def pointer(self, name: str) -> Pointer | None:
+        """Most links go to hosts that hold no copy of ours, which one look-up tells for all."""
+        host = Pointer.key_of(name.partition("/")[0])
+        if self.remembering(host, self._ledger.has_keys, host):
+            return self.named(Pointer, name)
+        self.note(Pointer.key_of(name))
+        return None
 
     def has_failed(self, claim: Html) -> bool:
         """Whether a page could not be rendered and has no earlier file to fall back on."""
