@@ -23,7 +23,9 @@ def binary() -> str:
 
 def store(root: Path, article: Document) -> None:
     for lang, copy in {article["lang"]: article["copy"], **article["translations"]}.items():
-        contents = [{"heading": s["heading"], "anchor": words_of(s["heading"])} for s in copy["sections"]]
+        contents = [
+            {"heading": s["heading"], "anchor": words_of(s["heading"])} for s in copy["sections"]
+        ]
         front = {
             "title": copy["title"],
             "description": copy["metaDescription"],
@@ -38,7 +40,7 @@ def store(root: Path, article: Document) -> None:
             },
         }
         body = "".join(
-            f'<h2 id="{entry["anchor"]}">{entry["heading"]}</h2>\n<div>{section["bodyHtml"]}</div>\n'
+            f'<h2 id="{entry["anchor"]}">{entry["heading"]}</h2><div>{section["bodyHtml"]}</div>'
             for entry, section in zip(contents, copy["sections"], strict=True)
         )
         file = root / f"content/{lang}{article['path']}.html"

@@ -24,10 +24,10 @@ PAGEHOOK = str(Path(sys.executable).with_name("pagehook"))
 MIB = 1024 * 1024
 
 
-def timed(command: Sequence[str], folder: Path) -> float:
+def timed(command: Sequence[str], folder: Path, *, check: bool = True) -> float:
     os.sync()  # so that no run pays for the writes of the one before
     started = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, check=check, capture_output=True)
     return time.perf_counter() - started
 
 

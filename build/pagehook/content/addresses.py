@@ -17,6 +17,7 @@ SEGMENT_BYTES = 250  # leaves room for ".html" in a 255-byte file name
 
 # Nearly every real path matches, and is then its own address and its own URL.
 _ORDINARY = re.compile(r"(?:/(?!index(?:/|$)|404(?:/|$))[A-Za-z0-9][A-Za-z0-9_-]{0,99}){1,8}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9/._~-]*+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _AWKWARD_CHARACTERS = re.compile(r"(?:[^A-Za-z0-9._~\x80-\U0010ffff-]|\s)+")
 _AWKWARD_NAME = re.compile(r"^[._~]|\.$|\.(?:html?|xml|txt)$|^(?:index|404)$", re.IGNORECASE)
@@ -94,7 +95,7 @@ def page_file(address: str) -> str:
 
 def encoded(address: str) -> str:
     # Cloudflare redirects any spelling other than that of JavaScript's encodeURIComponent.
-    return address if _ORDINARY.fullmatch(address) else quote(address, safe="/!*'()")
+    return address if _UNRESERVED.fullmatch(address) else quote(address, safe="/!*'()")
 
 
 def parent_of(path: str) -> str:

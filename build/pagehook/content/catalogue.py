@@ -103,7 +103,10 @@ class Catalogue:
         return bool(self.database.recall("filled"))
 
     def scan(self, workers: int = 1, progress: Progress | None = None) -> None:
-        """Compare every file's stamp with its card's, and read those that differ."""
+        """Compare every file's stamp with its card's, and read those that differ.
+
+        `progress` is called after each batch is recorded, while the workers read on.
+        """
         self.folders.require_content()
         self.database.follow()
         known = dict(self.database.run("SELECT name, stamp FROM sources WHERE files IS NOT NULL"))

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 LAST = "\U0010ffff"  # sorts after any text, so `prefix + LAST` ends a range
 _BUSY_SECONDS = 5
+_TUNING = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA mmap_size = 67108864"
 
 
 @cache
@@ -65,7 +66,7 @@ class Database:
             if found == 0:
                 self._create(connection, version)
             if found in (0, version):
-                connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")
+                connection.executescript(_TUNING)
                 return connection
             connection.close()
             self.discard()

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
@@ -31,13 +30,15 @@ def die_with_parent() -> None:
     """Run in a child: a parent killed outright must leave no orphan holding its locks."""
     import multiprocessing
 
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+    def check(*_: object) -> None:
+        parent = multiprocessing.parent_process()
+        if parent and parent.pid != os.getppid():
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+    # A timer, because with a second thread every malloc takes a lock.
+    signal.signal(signal.SIGALRM, check)
+    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
 
 
 def spread(

@@ -10,7 +10,7 @@ from pagehook.site.claims import Listing, Page, Stub
 from pagehook.site.covers import picture
 from pagehook.site.hub_plan import is_ours
 from pagehook.site.listings import feed_link, hub_versions, listing_of
-from pagehook.site.studio import Studio, date_of
+from pagehook.site.studio import Steps, Studio, date_of
 
 _CONTENTS_FROM = 3  # headings
 
@@ -21,11 +21,14 @@ def copy_of(record: Record, page: Page) -> Copy:
     return record.article.translations_by_tag()[page.lang]
 
 
-def render_article(studio: Studio, page: Page) -> bytes:
+def render_article(studio: Studio, page: Page) -> Steps:
     settings, view, lang = studio.settings, studio.view, page.lang
     record = studio.record(page)
     copy = copy_of(record, page)
-    article = _article(studio, page, record, copy)
+    yield
+    sections = sections_of(studio, page, copy)
+    yield
+    article = _article(studio, page, record, copy, sections)
     url = settings.url(page.address)
     folders = page.hubs[:-1] if page.category else page.hubs
     trail = studio.trail(lang, folders[-1]) if folders else []
@@ -54,13 +57,17 @@ def render_article(studio: Studio, page: Page) -> bytes:
             structured.faq(article.faq),
         ),
     )
-    return studio.render("article.html", lang, page=shown, article=article, listing=listing)
+    yield
+    html = studio.render("article.html", lang, page=shown, article=article, listing=listing)
+    yield
+    return html
 
 
-def _article(studio: Studio, page: Page, record: Record, copy: Copy) -> context.Article:
+def _article(
+    studio: Studio, page: Page, record: Record, copy: Copy, sections: list[context.Section]
+) -> context.Article:
     view, lang = studio.view, page.lang
     heading = heading_of(copy, record.article.copy)
-    sections = sections_of(studio, page, copy)
     contents = [context.Link(s.heading, f"#{s.anchor}") for s in sections if s.heading]
     cover = None
     if page.cover and record.cover:

@@ -29,7 +29,7 @@ from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
 _WORKERS_FROM = 400  # outputs; below this, starting workers takes longer than they save
-_BATCH = 120
+_BATCH = 240
 
 
 class Builder:
@@ -104,9 +104,8 @@ class Builder:
         if not look and self.ledger.recall("fingerprint") != design.fingerprint:
             design = self._design = load_design(self.folders)  # another builder may be ahead
             look = True
-        if scan or not self.catalogue.is_filled():
-            self.catalogue.scan(self.workers, self.progress)
-        return _Build(self, design, look).run()
+        is_filled = self.catalogue.is_filled()
+        return _Build(self, design, look).run(scan=scan or not is_filled)
 
 
 class _Build:
@@ -122,13 +121,15 @@ class _Build:
         self.outdated: set[str] = set()
         self.identity = self.ledger.recall("identity")
 
-    def run(self) -> Report:
+    def run(self, *, scan: bool) -> Report:
         ledger = self.ledger
         ledger.touched_places.clear()
         for number in range(_PASSES):
             with ledger.transaction():
                 if number == 0:
                     self._take_stock()
+                    if scan:
+                        self._scan()
                 self._plan()
             while ids := self._next_round():
                 self._render(ids)
@@ -169,13 +170,22 @@ class _Build:
         if self.look:
             plan_design(ledger, design)
 
+    def _scan(self) -> None:
+        def plan_while_workers_read(phase: str, done: int, total: int) -> None:
+            plan_content(self.ledger, self.catalogue, self.design.settings)
+            self.builder.progress(phase, done, total)
+
+        self.catalogue.scan(self.builder.workers, plan_while_workers_read)
+        if not self.ledger.recall("basis").endswith(self.catalogue.identity()):
+            raise CacheLostError
+
     def _plan(self) -> None:
         self.ledger.run(
             "UPDATE outputs INDEXED BY troubled SET pending = turn"
             " WHERE problems IS NOT NULL AND retry BETWEEN 1 AND ?",
             NEXT_LOOK if self.look else NEXT_BUILD,
         )
-        plan_content(self.ledger, self.catalogue, self.design.settings, self.builder.progress)
+        plan_content(self.ledger, self.catalogue, self.design.settings)
         if self.design.settings.search:
             plan_search(self.ledger, self.builder.folders, self.design.settings)
         settle_lists(self.ledger, self.design.settings)

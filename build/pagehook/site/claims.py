@@ -84,8 +84,8 @@ class File(Base):
         return self.address[1:]
 
 
-class Page(Html):
-    """One language of an article."""
+class Listed(Html, tag="Page"):
+    """The first fields of a Page: all that a list shows, and quicker to decode."""
 
     lang: str
     title: str
@@ -94,6 +94,11 @@ class Page(Html):
     modified: str
     cover: str
     category: str
+
+
+class Page(Listed, tag="Page"):
+    """One language of an article."""
+
     root: str  # the address of its content type; "" if it has none
     type_name: str
     hubs: list[str]  # from the type down, then the category
@@ -297,4 +302,5 @@ Claim = (
 )
 
 encode_claim = msgspec.msgpack.Encoder().encode
+decode_listed = msgspec.msgpack.Decoder(Listed).decode
 decode_claim: Callable[[bytes], Claim] = msgspec.msgpack.Decoder(Claim).decode

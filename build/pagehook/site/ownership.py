@@ -110,7 +110,10 @@ class Ownership:
             if is_there or not _exists(self._output.path(file)):
                 owned.append((file, line, None if is_there else NO_FILE, output_id))
                 self._changed_shards.add(line[:_SHARD])
-        self._ledger.run_many("UPDATE outputs SET file = ?, mark = ?, digest = coalesce(?, digest) WHERE id = ?", owned)
+        self._ledger.run_many(
+            "UPDATE outputs SET file = ?, mark = ?, digest = coalesce(?, digest) WHERE id = ?",
+            owned,
+        )
 
     def release(self, file: str) -> None:
         self.removed += self._output.remove(file)

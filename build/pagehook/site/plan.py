@@ -2,7 +2,7 @@
 
 from pagehook.content.addresses import address_of, clean_path, parent_of, slug_of
 from pagehook.content.cards import ArticleCard, Card, MediaCard, ValueCard
-from pagehook.content.catalogue import Catalogue, Progress, decode_card
+from pagehook.content.catalogue import Catalogue, decode_card
 from pagehook.content.digests import digest
 from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
@@ -53,10 +53,8 @@ def plan_design(ledger: Ledger, design: Design) -> None:
     plan_hubs(ledger, settings, {(settings.default_language, "")})
 
 
-def plan_content(
-    ledger: Ledger, catalogue: Catalogue, settings: Settings, progress: Progress
-) -> None:
-    serial = start = ledger.recall("serial") or 0
+def plan_content(ledger: Ledger, catalogue: Catalogue, settings: Settings) -> None:
+    serial = ledger.recall("serial") or 0
     # Stop at what is there now, or a steady stream of deliveries would keep us from rendering.
     end = catalogue.serial()
     while serial < end and (changes := catalogue.changes(serial, _BATCH)):
@@ -68,7 +66,6 @@ def plan_content(
         )
         serial = changes[-1][0]
         ledger.wake_readers()
-        progress("Planning", serial - start, end - start)
     ledger.remember("serial", serial)
 
 

@@ -1,7 +1,7 @@
 """Rendering and writing outputs, in this process or in a worker."""
 
 import errno
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -11,16 +11,19 @@ import msgspec
 from pagehook.content.database import CacheLostError
 from pagehook.content.folders import Folders
 from pagehook.content.problems import ContentError, Problem
+from pagehook.content.workers import batched
 from pagehook.site import articles, claims, crawlers, feeds, listings, media, redirects, sitemaps
 from pagehook.site.design import Design
 from pagehook.site.ledger import Ledger
 from pagehook.site.output import ForeignFileError, Output
 from pagehook.site.results import NEXT_BUILD, NEXT_EDIT, NEXT_LOOK, Result
-from pagehook.site.studio import Notes, NotYetError, Studio
+from pagehook.site.studio import Notes, NotYetError, Steps, Studio
 from pagehook.site.view import View
 
+_GROUP = 40
+
 # A new kind of output needs a claim in the plan, a function, and a line here.
-_RENDERERS: dict[type | str, Callable[[Studio, Any], bytes | None]] = {
+_RENDERERS: dict[type | str, Callable[[Studio, Any], bytes | Steps | None]] = {
     claims.Page: articles.render_article,
     claims.Listing: listings.render_listing,
     claims.Redirect: redirects.resolve_redirect,
@@ -71,27 +74,39 @@ def render_outputs(ledger: Ledger, studio: Studio, ids: Sequence[int]) -> list[R
     output = Output(studio.folders, studio.settings)
     reads = "(SELECT topics FROM reads WHERE rowid = outputs.id)"
     rows = ledger.outputs(ids, f"claim, file, digest, yields, {reads}")
-    return [_render(studio, output, *row) for row in rows]
+    results = [Result(row[0]) for row in rows]
+    # Taking each step for a group of pages before the next step keeps the CPU's caches warm.
+    for group in batched(list(zip(results, rows, strict=True)), _GROUP):
+        jobs = [(Notes(), list[str](), _render(studio, output, r, *row[1:])) for r, row in group]
+        while jobs:
+            unfinished = []
+            for job in jobs:
+                studio.notes, studio.view.reads, steps = job
+                if next(steps, False) is None:
+                    unfinished.append(job)
+            jobs = unfinished
+    return results
 
 
 def _render(
     studio: Studio,
     output: Output,
-    output_id: int,
+    result: Result,
     data: bytes,
     owned: str | None,
     digest: str | None,
     yielded: bool,
     old_reads: str | None,
-) -> Result:
+) -> Iterator[None]:
     claim = claims.decode_claim(data)
-    notes = studio.notes = Notes()
-    studio.view.reads = []
-    file, is_article = claim.file(), isinstance(claim, claims.Page)
-    result = Result(output_id, is_article or isinstance(claim, claims.Listing), is_article)
+    notes, file = studio.notes, claim.file()
+    result.is_article = isinstance(claim, claims.Page)
+    result.is_page = result.is_article or isinstance(claim, claims.Listing)
     try:
         kind = claim.kind if isinstance(claim, claims.Generated) else type(claim)
         content = _RENDERERS[kind](studio, claim)
+        if isinstance(content, Generator):
+            content = yield from content
         if file and content is not None:
             result.written = output.write(file, content, digest, owned=owned is not None)
             result.adopted = owned is None
@@ -119,4 +134,3 @@ def _render(
         result.problems = msgspec.msgpack.encode(notes.problems)
     reads = " ".join(dict.fromkeys(studio.view.reads))
     result.reads = reads if reads != (old_reads or "") else None
-    return result

@@ -14,8 +14,8 @@ NEXT_BUILD, NEXT_LOOK, NEXT_EDIT = 1, 2, 3
 
 class Result(msgspec.Struct, gc=False):
     id: int
-    is_page: bool
-    is_article: bool
+    is_page: bool = False
+    is_article: bool = False
     written: Written | None = None
     adopted: bool = False  # a file that we did not know as ours turned out to be identical
     failed: bool = True

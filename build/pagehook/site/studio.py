@@ -1,5 +1,6 @@
 """What every kind of output is rendered with: the settings, the theme and a view of the site."""
 
+from collections.abc import Generator
 from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
@@ -14,7 +15,7 @@ from pagehook.content.record import Record
 from pagehook.content.settings import Link as LinkSetting
 from pagehook.content.sources import digest_texts, parse_record, read_texts
 from pagehook.site import context, lists, locales
-from pagehook.site.claims import Claim, Hub, Page
+from pagehook.site.claims import Claim, Hub, Listed, Page
 from pagehook.site.covers import picture
 from pagehook.site.design import Design
 from pagehook.site.hub_plan import category_name, feed_address, is_ours, search_address
@@ -24,6 +25,8 @@ from pagehook.site.templates import templates_for
 from pagehook.site.view import View
 
 _TYPES_IN_NAVIGATION = 6
+
+Steps = Generator[None, None, bytes]  # pauses between the steps of its work, then gives the file
 
 
 class NotYetError(Exception):
@@ -180,12 +183,12 @@ class Studio:
             for lang, address in addresses.items()
         ]
 
-    def category(self, page: Page) -> str:
+    def category(self, page: Listed) -> str:
         if not page.category or not self.settings.categories:
             return page.category
         return category_name(self.settings, page.category, page.lang)
 
-    def teaser(self, page: Page, *, with_cover: bool = False) -> context.Teaser:
+    def teaser(self, page: Listed, *, with_cover: bool = False) -> context.Teaser:
         return context.Teaser(
             page.title,
             self.settings.href(page.address),

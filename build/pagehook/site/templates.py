@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, _escape_inner, escape
+from markupsafe import Markup, _escape_inner, escape  # type: ignore[attr-defined]
 
 from pagehook.content.digests import digest
 from pagehook.content.documents import decode_text

@@ -6,7 +6,17 @@ from typing import Any, TypeVar
 from pagehook.content.database import LAST
 from pagehook.site import lists
 from pagehook.site.buckets import bucket_topic, shape_topic
-from pagehook.site.claims import Claim, Html, Hub, Page, Pointer, Stub, decode_claim, page_key
+from pagehook.site.claims import (
+    Claim,
+    Html,
+    Hub,
+    Listed,
+    Page,
+    Pointer,
+    Stub,
+    decode_listed,
+    page_key,
+)
 from pagehook.site.ledger import Ledger, token
 
 T = TypeVar("T")
@@ -95,10 +105,10 @@ class View:
         self.note(f"list:{name}")
         return [claim for claim in self._ledger.last(name, count) if isinstance(claim, Page)]
 
-    def neighbours(self, name: str, place: str) -> list[Page]:
+    def neighbours(self, name: str, place: str) -> list[Listed]:
         self.note(neighbours_topic(name, place))
         rows = sorted(self._ledger.around(name, place, lists.NEIGHBOURS), reverse=True)
-        return [page for _, data in rows if isinstance(page := decode_claim(data), Page)]
+        return [decode_listed(data) for _, data in rows]
 
     def bucket(self, name: str, prefix: str) -> list[Claim]:
         self.note(bucket_topic(name, prefix))

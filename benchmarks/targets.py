@@ -1,0 +1,130 @@
+"""The project's speed goals. Each function prints its rows of the table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from benchmarks import corpus, hugo, live
+from benchmarks.bench import BUILD, Bench, duration, row
+from benchmarks.processes import Client, peak_memory, serving, timed
+
+PAGES = 15_000
+_DELIVERIES = 15
+_NEW = 10_000_000  # article numbers that no corpus reaches
+
+
+def _goal(work: str, ours: str, beside: str, ratio: str, target: str, met: bool) -> None:
+    row(work, ours, beside, ratio, target, "met" if met else "**missed**")
+
+
+def _times_hugo(work: str, ours: float, theirs: float, goal: int) -> None:
+    ratio = theirs / ours
+    _goal(
+        work, duration(ours), f"Hugo {duration(theirs)}", f"{ratio:.2f}x", f"{goal}x", ratio >= goal
+    )
+
+
+def _within(work: str, ours: float, name: str, other: float, most: float) -> None:
+    beside, ratio = f"{name} {duration(other)}", ours / other
+    _goal(work, duration(ours), beside, f"{ratio:.2f}x the time", f"at most {most}x", ratio <= most)
+
+
+def beside_hugo(bench: Bench) -> None:
+    site, theirs = bench.site(PAGES), bench.hugo_site(PAGES)
+    command = [hugo.binary()]
+    bench.cold, bench.hugo_cold = bench.alternating(
+        lambda _: bench.cold_build(site), lambda _: timed(command, bench.make_cold(theirs))
+    )
+    _times_hugo("Cold build, 15,000 pages", bench.cold, bench.hugo_cold, 2)
+    memory, hugo_memory = peak_memory(BUILD, bench.make_cold(site)), peak_memory(command, theirs)
+    share = memory / hugo_memory
+    figures = (f"{memory:.0f} MiB", f"Hugo {hugo_memory:.0f} MiB", f"{share:.2f} of it")
+    _goal("Its peak memory", *figures, "0.25", share <= 0.25)
+
+    def one_more(run: int) -> float:
+        corpus.store(site, bench.corpus.newest(_NEW + run))
+        return timed(BUILD, site)
+
+    def one_more_for_hugo(run: int) -> float:
+        hugo.store(theirs, bench.corpus.newest(_NEW + run))
+        return timed(command, theirs)
+
+    ours, other = bench.alternating(one_more, one_more_for_hugo)
+    _times_hugo("One new article, from a new process", ours, min(other, bench.hugo_cold), 20)
+
+    def template_edit(run: int) -> float:
+        (site / "templates").mkdir(exist_ok=True)
+        (site / "templates/footer.html").write_text(f"<footer>Edit {run}</footer>")
+        return timed(BUILD, site)
+
+    _within("A template edit", bench.alternating(template_edit)[0], "cold", bench.cold, 1)
+
+    articles = [bench.corpus.newest(2 * _NEW + number) for number in range(_DELIVERIES)]
+    with serving(site) as (client, _):
+        ours = median(live.new_article(client, site, article).seconds for article in articles)
+    with hugo.watching(theirs):
+        other = median(hugo.new_article(theirs, article) for article in articles[: bench.runs])
+    _times_hugo("Signed POST until page and hub are served", ours, other, 100)
+
+
+def burst(bench: Bench) -> None:
+    site = bench.site(0)
+    with serving(site) as (client, _):
+        result = live.burst(client.port, site, bench.corpus, range(5000))
+    if bench.hugo_cold:
+        _within("5,000 articles from 16 senders", result.seconds, "Hugo cold", bench.hugo_cold, 3)
+    answers = f"{duration(result.slowest_answer)}, {result.refused} refused"
+    met = result.slowest_answer <= 1 and not result.refused
+    _goal(
+        "Its slowest answer",
+        answers,
+        f"all live in {duration(result.seconds)}",
+        "",
+        "1 s, none",
+        met,
+    )
+
+
+def flatness(bench: Bench) -> None:
+    def new_articles(site: Path, client: Client) -> list[live.Change]:
+        articles = (bench.corpus.newest(_NEW + number) for number in range(_DELIVERIES))
+        return [live.new_article(client, site, article) for article in articles]
+
+    site = bench.site(1500)
+    with serving(site) as (client, _):
+        small = median(change.seconds for change in new_articles(site, client))
+    site = bench.site(100_000)
+    by_age = sorted(map(bench.corpus.article, range(8000)), key=lambda item: item["datePublished"])
+    changes: dict[str, Callable[..., live.Change]] = {
+        "Unpublishing the oldest article": live.unpublish,
+        "A title edit": live.title_edit,
+        "A move": live.move,
+    }
+    with serving(site) as (client, _):
+        added = new_articles(site, client)
+        large, files = median(change.seconds for change in added), max(c.files for c in added)
+        _within("The same at 100,000 pages", large, "1,500 pages", small, 1.5)
+        _goal("Most files that one of those wrote", str(files), "", "", "80", files <= 80)
+        for work, change in changes.items():
+            seconds = median(change(client, site, by_age.pop(0)).seconds for _ in range(7))
+            _within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
+
+
+def large(bench: Bench) -> None:
+    site = bench.site(10 * PAGES)
+    seconds = bench.cold_build(site)
+    if bench.cold:
+        _within("Cold build, 150,000 pages", seconds, "15,000 pages", bench.cold, 11)
+    memory = peak_memory(BUILD, bench.make_cold(site))
+    _goal(
+        "Its peak memory",
+        f"{memory:.0f} MiB",
+        f"in {duration(seconds)}",
+        "",
+        "500 MiB",
+        memory < 500,
+    )
+
+
+HEADER = ("Work", "Pagehook", "Beside", "Ratio", "Goal", "")
+GROUPS = (beside_hugo, burst, flatness, large)
