@@ -26,7 +26,7 @@ CREATE TABLE sources(
     name TEXT PRIMARY KEY,
     serial INTEGER NOT NULL,  -- rises with every change, so the builder can ask what is new
     files TEXT,               -- NULL once they are deleted
-    stamp INTEGER,
+    stamp INTEGER,            -- inverted until a scan can trust it
     card BLOB,                -- the last good one, if there is a problem now
     problem BLOB
 );
@@ -140,6 +140,17 @@ class Catalogue:
         for batch in batched(sorted(changed.items()), _BATCH):
             self._record(_read_batch(self.folders, batch))
 
+    def unseen(self, files: Iterable[str]) -> list[str]:
+        """Leave out the files that are as we last read them, such as those we just wrote."""
+        self.database.follow()
+
+        def is_seen(file: str) -> bool:
+            stamp = _stamp(_stats(self.folders, [file]))
+            recorded = self.database.value("SELECT stamp FROM sources WHERE name = ?", file)
+            return bool(stamp) and recorded in (stamp, ~stamp)
+
+        return [file for file in files if not is_seen(file)]
+
     def _record(self, readings: list[_Reading]) -> None:
         run = self.database.run
         with self.database.transaction():
@@ -172,7 +183,7 @@ class Catalogue:
                     new_names += [(name, source) for name in reading.names]
                 if (card, reading.problem) != (old_card, old_problem):
                     old_serial = serial = serial + 1
-                stamp = reading.stamp if reading.settled else None
+                stamp = reading.stamp if reading.settled else ~reading.stamp
                 listed = "\0".join(reading.files) or None
                 rows.append((source, old_serial, listed, stamp, card, reading.problem))
             self.database.run_many("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", rows)

@@ -13,23 +13,24 @@ class Memo:
     """One result per subject, so the folder grows with the site and not with its history."""
 
     def __init__(self, cache: Path, subject: str, inputs: str) -> None:
-        self._path = cache / "memo" / digest(subject.encode())
+        self._path = f"{cache}/memo/{digest(subject.encode())}"
         self._inputs = f"{code_stamp()}{inputs}".encode()
 
     def _seal(self, result: bytes) -> bytes:
         return digest(self._inputs + result).encode()
 
     def recall(self) -> bytes | None:
-        with suppress(OSError):
-            seal, _, result = self._path.read_bytes().partition(b"\n")
+        with suppress(OSError), open(self._path, "rb", buffering=0) as file:
+            seal, _, result = file.readall().partition(b"\n")
             if seal == self._seal(result):
                 return result
         return None
 
+    def keep(self, result: bytes) -> bytes:
+        with suppress(OSError):  # it is only a cache
+            replace_file(self._path, self._seal(result) + b"\n" + result)
+        return result
+
     def get(self, compute: Callable[[], bytes]) -> bytes:
         result = self.recall()
-        if result is None:
-            result = compute()
-            with suppress(OSError):  # it is only a cache
-                replace_file(str(self._path), self._seal(result) + b"\n" + result)
-        return result
+        return self.keep(compute()) if result is None else result

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from pagehook.content import limits
@@ -20,8 +21,9 @@ from pagehook.content.cards import (
 )
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.digests import digest, safe_name
-from pagehook.content.documents import Document, decode_document, encode_document
+from pagehook.content.documents import Document, decode_document
 from pagehook.content.durable import read_if_present, remove_durably, write_durably
+from pagehook.content.files import replace_file
 from pagehook.content.folders import Folders
 from pagehook.content.problems import ContentError
 from pagehook.content.record import Record, article_file
@@ -169,13 +171,12 @@ class Store:
             self.remove(adoption_file(article_id))
 
     def _delivered_file(self, article_id: str) -> Path:
-        return self.folders.private / "delivered" / f"{safe_name(article_id)}.json"
+        return self.folders.private / f"delivered/{safe_name(article_id)}.json"
 
     def keep_delivered(self, record: Record) -> None:
         """Keep the platform's text, for `edit --diff` and `--revert`. Reading checks it."""
         file = self._delivered_file(record.id)
-        file.parent.mkdir(exist_ok=True)
-        file.write_bytes(encode_document(record.document))
+        replace_file(str(file), msgspec.json.encode(record.document))
 
     def delivered_text(self, record: Record) -> Document | None:
         if record.bookkeeping is None:

@@ -5,7 +5,7 @@ from pagehook.content.problems import Problem
 from pagehook.content.record import Record
 from pagehook.content.summaries import heading_of
 from pagehook.site import context, lists, structured
-from pagehook.site.body import sections_of
+from pagehook.site.body import Links, sections_of
 from pagehook.site.claims import Listing, Page, Stub
 from pagehook.site.covers import picture
 from pagehook.site.hub_plan import is_ours
@@ -26,7 +26,7 @@ def render_article(studio: Studio, page: Page) -> Steps:
     record = studio.record(page)
     copy = copy_of(record, page)
     yield
-    sections = sections_of(studio, page, copy)
+    sections = sections_of(studio, page, copy, Links(studio, page))
     yield
     article = _article(studio, page, record, copy, sections)
     url = settings.url(page.address)

@@ -43,12 +43,11 @@ def rewritten_bodies(cache: Path, source: str, copy: Copy, *, hurry: bool) -> li
     return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
 
 
-def sections_of(studio: Studio, page: Page, copy: Copy, *, absolute: bool = False) -> list[Section]:
+def sections_of(studio: Studio, page: Page, copy: Copy, links: "Links") -> list[Section]:
     bodies = rewritten_bodies(studio.folders.cache, page.source, copy, hurry=studio.hurry)
     if bodies is None:
         studio.notes.slow.append(page.source)
         raise NotYetError
-    links = _Links(studio, page, absolute)
     sanitiser = studio.sanitiser
     sanitiser.begin_page(links.mend)
     cleaned = [sanitiser.clean(body) for body in bodies]
@@ -80,14 +79,20 @@ class _Anchors:
         return anchor
 
 
-class _Links:
-    def __init__(self, studio: Studio, page: Page, absolute: bool) -> None:
+class Links:
+    def __init__(self, studio: Studio, page: Page, *, absolute: bool = False) -> None:
         self._studio = studio
         self._page = page
         self._absolute = absolute
         self.dimensions: dict[str, str] = {}
+        self.mended: list[tuple[str, str, str | None]] = []
 
     def mend(self, attribute: str, link: str) -> str | None:
+        url = self._mend(attribute, link)
+        self.mended.append((attribute, link, url))
+        return url
+
+    def _mend(self, attribute: str, link: str) -> str | None:
         studio, page = self._studio, self._page
         link = target = link.strip()
         if _IS_RELATIVE.match(link):
@@ -98,17 +103,20 @@ class _Links:
             if mended == "":
                 return None
         url = mended or (encoded_url(link) if " " in link else link)
-        return _joined(studio.settings.url(page.address), url) if self._absolute else url
+        if not self._absolute:
+            return url
+        return studio.absolute(url) if mended else _joined(studio.settings.url(page.address), url)
 
     def _attachment(self, link: str) -> str | None:
         """A file beside the Markdown pages is published for as long as a page refers to it."""
         studio = self._studio
         for name in names_of(link, studio.settings):
             if name.startswith("/") and (media := studio.view.named(Media, name)):
-                if not self._absolute:
-                    copy = MediaCopy(name, media.source, media.digest, 0, self._page.source)
-                    studio.notes.claims.append(copy)
                 href = studio.settings.href(name) + encoded_url(suffix_of(link))
+                if self._absolute:
+                    return href
+                copy = MediaCopy(name, media.source, media.digest, 0, self._page.source)
+                studio.notes.claims.append(copy)
                 if media.width:
                     self.dimensions[href] = f'width="{media.width}" height="{media.height}" '
                 return href

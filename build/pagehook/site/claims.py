@@ -5,7 +5,6 @@ ignore case, because some disks and hosts do.
 """
 
 from collections.abc import Callable
-from typing import ClassVar
 
 import msgspec
 
@@ -40,8 +39,6 @@ def mark_of(source: str) -> str:
 class Base(msgspec.Struct, array_like=True, tag=True, gc=False):
     address: str
 
-    turn: ClassVar[int] = NEVER
-
     @classmethod
     def key_of(cls, address: str) -> str:
         return f"{cls.__name__}:{address}"
@@ -52,6 +49,9 @@ class Base(msgspec.Struct, array_like=True, tag=True, gc=False):
 
     def file(self) -> str | None:
         return None
+
+    def turn(self) -> int:
+        return NEVER
 
     def rank(self) -> str:
         return "2"
@@ -78,7 +78,8 @@ class Html(Base):
 
 
 class File(Base):
-    turn = LATER
+    def turn(self) -> int:
+        return LATER
 
     def file(self) -> str:
         return self.address[1:]
@@ -110,7 +111,8 @@ class Page(Listed, tag="Page"):
     digest: str
     occurred_at: str
 
-    turn = FIRST
+    def turn(self) -> int:
+        return FIRST
 
     def rank(self) -> str:
         return f"5{self.occurred_at}"
@@ -163,7 +165,8 @@ class Listing(Html):
     bucket: str = ""
     indexable: bool = False
 
-    turn = SOON
+    def turn(self) -> int:
+        return SOON if self.kind == "hub" else LATER
 
     def rank(self) -> str:
         return "3" if self.kind == "hub" else "2"
@@ -187,7 +190,8 @@ class Generated(File):
 
 
 class HostFile(File):
-    turn = AFTER_REDIRECTS
+    def turn(self) -> int:
+        return AFTER_REDIRECTS
 
 
 class Static(File):
@@ -214,7 +218,8 @@ class Media(Base):
 
 
 class CoverInUse(Base):
-    turn = FIRST
+    def turn(self) -> int:
+        return FIRST
 
 
 class MediaCopy(File):
@@ -251,7 +256,8 @@ class Redirect(Base):
     public: bool = True  # a draft that was never out leaves no rule to give its address away
     source: str = ""
 
-    turn = AFTER_PAGES
+    def turn(self) -> int:
+        return AFTER_PAGES
 
     def rank(self) -> str:
         return self.precedence
@@ -272,7 +278,8 @@ class Stub(Html):
     url: str
     source: str
 
-    turn = LATER
+    def turn(self) -> int:
+        return LATER
 
     def rank(self) -> str:
         return "1"

@@ -4,10 +4,13 @@ import re
 from datetime import datetime
 from html import escape
 
+import msgspec
+
 from pagehook.content.digests import digest
+from pagehook.content.memo import Memo
 from pagehook.site import lists
 from pagehook.site.articles import copy_of
-from pagehook.site.body import sections_of
+from pagehook.site.body import Links, sections_of
 from pagehook.site.claims import Generated, Page
 from pagehook.site.studio import NotYetError, Studio
 
@@ -65,11 +68,25 @@ def _entry(studio: Studio, page: Page) -> str:
     return "<entry>\n" + "\n".join(filter(None, parts)) + "\n</entry>\n"
 
 
+class _Content(msgspec.Struct):
+    links: list[tuple[str, str, str | None]]
+    xml: str
+
+
 def _content(studio: Studio, page: Page) -> str:
-    copy = copy_of(studio.record(page), page)
-    if sum(len(section.body_html) for section in copy.sections) > _CONTENT_CHARACTERS:
-        return ""
-    html = [f"<p>{escape(copy.direct_answer)}</p>"] * bool(copy.direct_answer)
-    for section in sections_of(studio, page, copy, absolute=True):
-        html += [section.heading and f"<h2>{escape(section.heading)}</h2>", section.html]
-    return _xml("".join(html))
+    """Every delivery renders its feeds again, so keep each entry while its links stay the same."""
+    links = Links(studio, page, absolute=True)
+    memo = Memo(studio.folders.cache, f"feed {page.address}", page.digest + page.lang)
+    if kept := memo.recall():
+        content = msgspec.msgpack.decode(kept, type=_Content)
+        if all(links.mend(attribute, link) == url for attribute, link, url in content.links):
+            return content.xml
+    links = Links(studio, page, absolute=True)
+    copy, html = copy_of(studio.record(page), page), []
+    if sum(len(section.body_html) for section in copy.sections) <= _CONTENT_CHARACTERS:
+        html += [f"<p>{escape(copy.direct_answer)}</p>"] * bool(copy.direct_answer)
+        for section in sections_of(studio, page, copy, links):
+            html += [section.heading and f"<h2>{escape(section.heading)}</h2>", section.html]
+    content = _Content(links.mended, _xml("".join(html)))
+    memo.keep(msgspec.msgpack.encode(content))
+    return content.xml

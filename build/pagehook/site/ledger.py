@@ -114,7 +114,7 @@ class Ledger(Database):
             if output is None:
                 output = last_id = last_id + 1
             # Pending even if only a rival changed: a page shows the hub that it displaces.
-            decided.append((output, key, new.turn if new else 0, new_data, contested))
+            decided.append((output, key, new.turn() if new else 0, new_data, contested))
             if old_data == new_data:
                 continue
             lost_article |= isinstance(old, Page)

@@ -4,6 +4,8 @@ import errno
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -73,19 +75,26 @@ def render_in_worker(round_: Round, ids: Sequence[int]) -> list[Result]:
 def render_outputs(ledger: Ledger, studio: Studio, ids: Sequence[int]) -> list[Result]:
     output = Output(studio.folders, studio.settings)
     reads = "(SELECT topics FROM reads WHERE rowid = outputs.id)"
-    rows = ledger.outputs(ids, f"claim, file, digest, yields, {reads}")
-    results = [Result(row[0]) for row in rows]
-    # Taking each step for a group of pages before the next step keeps the CPU's caches warm.
-    for group in batched(list(zip(results, rows, strict=True)), _GROUP):
-        jobs = [(Notes(), list[str](), _render(studio, output, r, *row[1:])) for r, row in group]
-        while jobs:
-            unfinished = []
-            for job in jobs:
-                studio.notes, studio.view.reads, steps = job
-                if next(steps, False) is None:
-                    unfinished.append(job)
-            jobs = unfinished
+    rows = ledger.outputs(ids, f"turn, claim, file, digest, yields, {reads}")
+    results = []
+    for _, of_one_turn in groupby(rows, itemgetter(1)):
+        for group in batched(list(of_one_turn), _GROUP):
+            results += [Result(row[0]) for row in group]
+            pairs = zip(results[-len(group) :], group, strict=True)
+            _in_step(studio, [_render(studio, output, result, *row[2:]) for result, row in pairs])
     return results
+
+
+def _in_step(studio: Studio, jobs: list[Iterator[None]]) -> None:
+    """Take each step for all the outputs before the next, which keeps the CPU's caches warm."""
+    running = [(Notes(), list[str](), steps) for steps in jobs]
+    while running:
+        unfinished = []
+        for job in running:
+            studio.notes, studio.view.reads, steps = job
+            if next(steps, False) is None:
+                unfinished.append(job)
+        running = unfinished
 
 
 def _render(

@@ -46,6 +46,7 @@ def command(
         log_config=None,
         access_log=False,
         server_header=False,
+        proxy_headers=False,
         ws="none",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )

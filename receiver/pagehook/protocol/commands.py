@@ -20,7 +20,11 @@ HANDLERS: dict[str, Handler] = {
     "articles.adopted": adoption.adopt,
     "site.handover": handover.hand_over,
 }
-READ_ONLY = ("site.export", "path.check")  # these never make a delivery wait for the lock
+
+
+def writes(command: str) -> bool:
+    """The others need no lock, so a long export never makes a delivery wait."""
+    return command in HANDLERS and command not in ("site.export", "path.check")
 
 
 def ping_answer(folders: Folders, settings: Settings) -> Document:

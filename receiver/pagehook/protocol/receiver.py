@@ -21,7 +21,7 @@ from pagehook.content.settings import CurrentSettings
 from pagehook.content.store import Store, UnreadableError
 from pagehook.protocol import signatures
 from pagehook.protocol.alerts import store_alert
-from pagehook.protocol.commands import HANDLERS, READ_ONLY, ping_answer
+from pagehook.protocol.commands import HANDLERS, ping_answer, writes
 from pagehook.protocol.events import Decision, Event, RefusalError, refusing
 from pagehook.protocol.secrets import ALERT_SECRET, DELIVERY_SECRET, read_secret
 
@@ -150,13 +150,13 @@ class Receiver:
         handler = HANDLERS.get(event.command)
         if handler is None:
             raise RefusalError(400, "unknown_event", f"{event.command!r} is not handled here.")
-        writes = commit and event.command not in READ_ONLY
+        commit = commit and writes(event.command)
 
         def attempt() -> Decision:
             self._await_catalogue()
-            with self.store.locked() if writes else nullcontext():
+            with self.store.locked() if commit else nullcontext():
                 decision = handler(event, self.store, self.settings.get())
-                if writes and decision.commit:
+                if commit and decision.commit:
                     decision.commit()
                 return decision
 

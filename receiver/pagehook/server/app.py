@@ -1,7 +1,9 @@
 """The HTTP face of the service."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import msgspec
@@ -14,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from pagehook.content import limits
 from pagehook.content.folders import Folders
+from pagehook.protocol.commands import writes
 from pagehook.protocol.events import RefusalError
 from pagehook.protocol.receiver import Answer
 from pagehook.protocol.routes import ALERT_PATH, DELIVERY_PATH, HEALTH_PATH
@@ -22,6 +25,7 @@ from pagehook.server.service import Service
 from pagehook.server.site_files import SiteFiles
 
 UPLOAD_SECONDS = 15  # the platform itself gives up on a delivery after 10
+_QUEUE_SECONDS = 4
 _VERIFIED_INLINE = 256 * 1024  # so that a ping never queues behind deliveries for a thread
 
 
@@ -55,7 +59,8 @@ async def _body(request: Request) -> bytes:
 class _Hook:
     """An ASGI app rather than a function, so that every method reaches it and gets JSON."""
 
-    def __init__(self, service: Service, kind: str) -> None:
+    def __init__(self, service: Service, kind: str, writer: Executor) -> None:
+        self._writer = writer
         self._service = service
         self._kind = kind
 
@@ -74,15 +79,27 @@ class _Hook:
         if self._kind == "alert":
             return await run_in_threadpool(receiver.alert, request.headers, body)
         if len(body) > _VERIFIED_INLINE:
-            return await run_in_threadpool(receiver.deliver, request.headers, body)
-        opened = receiver.open(request.headers, body)
+            opened = await run_in_threadpool(receiver.open, request.headers, body)
+        else:
+            opened = receiver.open(request.headers, body)
         if isinstance(opened, Answer):
             return opened
-        return await run_in_threadpool(receiver.handle, opened, body)
+        if not writes(opened.command):
+            return await run_in_threadpool(receiver.handle, opened, body)
+        deadline = time.monotonic() + _QUEUE_SECONDS
+
+        def handle_in_time() -> Answer:
+            if time.monotonic() > deadline:
+                raise RefusalError(503, "unavailable", "The store is busy.")
+            return receiver.handle(opened, body)
+
+        return await asyncio.get_running_loop().run_in_executor(self._writer, handle_in_time)
 
 
 def create_app(folders: Folders, *, build: bool = True, reload: bool = False) -> Starlette:
     service = Service(folders, build=build)
+    # Writes take turns anyway, and one thread keeps one catalogue connection warm.
+    writer = ThreadPoolExecutor(1)
 
     async def health(request: Request) -> Response:
         return _json(200, service.health())
@@ -97,7 +114,7 @@ def create_app(folders: Folders, *, build: bool = True, reload: bool = False) ->
 
     # The sender follows no redirect, so each address answers with a final slash too.
     routes = [
-        Route(path + slash, _Hook(service, kind))
+        Route(path + slash, _Hook(service, kind, writer))
         for path, kind in ((DELIVERY_PATH, "delivery"), (ALERT_PATH, "alert"))
         for slash in ("", "/")
     ]

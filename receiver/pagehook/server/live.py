@@ -15,7 +15,8 @@ from pagehook.site.results import Report
 log = logging.getLogger("pagehook")
 
 _BURST = 3  # changes during one build
-_QUIET_SECONDS, _LONGEST_SECONDS = 0.03, 1.5
+_QUIET_SECONDS = 0.05
+_GATHER_SECONDS = (1, 10)  # the bounds of the longest wait for a burst to end
 
 
 class LiveBuilder:
@@ -28,7 +29,7 @@ class LiveBuilder:
         self._folders = folders
         self._on_built = on_built
         self._on_failure = on_failure
-        self._process = SideProcess()
+        self._process = SideProcess(niceness=5)  # answering comes first
         self._background = SideProcess(niceness=10)
         self.chore = Chore("The build", self._build, on_failure=self._failed)
         self._slow_chore = Chore("Preparing long articles", self._prepare, patient=True)
@@ -37,6 +38,7 @@ class LiveBuilder:
         self._search_is_stale = False
         self._lock = threading.Lock()
         self._changes = 0
+        self._last_seconds = 0.0
         self._scan = self._look = True
         self._slow: set[str] = set()
         self.problems: list[Problem] = []
@@ -60,7 +62,10 @@ class LiveBuilder:
 
     def _let_burst_gather(self) -> None:
         """A lone delivery is built at once. Only when they pile up is it worth waiting for more."""
-        seen, deadline = _BURST - 1, time.monotonic() + _LONGEST_SECONDS
+        # Each build redoes the same hubs and neighbours, so few large ones finish sooner.
+        shortest, longest = _GATHER_SECONDS
+        deadline = time.monotonic() + min(max(shortest, 3 * self._last_seconds), longest)
+        seen = _BURST - 1
         while self._changes > seen and time.monotonic() < deadline:
             seen = self._changes
             time.sleep(_QUIET_SECONDS)
@@ -70,7 +75,7 @@ class LiveBuilder:
         with self._lock:
             scan, look, self._changes, self._look = self._scan, self._look, 0, False
         report = self._process.call(side_jobs.build, self._folders, scan=scan, look=look)
-        self._scan = False
+        self._scan, self._last_seconds = False, report.seconds
         if scan or report.rendered or report.written or report.removed:
             fields = {"event": "build"} | report.figures()
             log.info("%s", report.summary(), extra={"fields": fields})

@@ -97,10 +97,14 @@ class Watcher:
             if number == 0 or any(self._may_be_folder(content, file) for file in files):
                 self._next_scan = time.monotonic()
             elif files:
-                self._catalogue.database.mending(partial(self._catalogue.refresh, files))
-            if files or len(names) < len(paths):
-                self._on_change(len(names) < len(paths))
+                self._catalogue.database.mending(partial(self._refresh, files))
+            if len(names) < len(paths):
+                self._on_change(True)
             self._scan_if_due()
+
+    def _refresh(self, files: list[str]) -> None:
+        self._catalogue.refresh(self._catalogue.unseen(files))
+        self._on_change(False)  # even if none is unseen: another process may have stored them
 
     def _may_be_folder(self, content: Path, name: str) -> bool:
         """A folder that is moved in or out sends no events for its files."""
