@@ -89,6 +89,7 @@ def shapes(bench: Bench) -> None:
     for label, (fill, sizes) in _SHAPES.items():
         for size in sizes:
             site = bench.fresh("site", lambda root: fill(root, size))  # noqa: B023 (called at once)
+            corpus.store(site, bench.corpus.newest(_NEW - 1))  # so that no language is new below
             cold = bench.cold_build(site)
             corpus.store(site, bench.corpus.newest(_NEW))
             one_more = timed(BUILD, site)

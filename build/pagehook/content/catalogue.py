@@ -219,6 +219,13 @@ class Catalogue:
             limit,
         ).fetchall()
 
+    def count(self, prefix: str) -> int:
+        sql = "SELECT count(*) FROM names WHERE name BETWEEN ? AND ?"
+        return int(self.database.value(sql, prefix, prefix + LAST))
+
+    def serial_of(self, source: str) -> int:
+        return int(self.database.value("SELECT serial FROM sources WHERE name = ?", source) or 0)
+
     def files_of(self, source: str) -> list[str]:
         files = self.database.value("SELECT files FROM sources WHERE name = ?", source)
         return files.split("\0") if files else []

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 LAST = "\U0010ffff"  # sorts after any text, so `prefix + LAST` ends a range
 _BUSY_SECONDS = 5
-_TUNING = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA mmap_size = 67108864"
+_TUNING = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000"
 
 
 @cache

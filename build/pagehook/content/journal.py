@@ -23,6 +23,10 @@ class Entry(msgspec.Struct, omit_defaults=True):
     detail: str = ""
     kept: str = ""  # where the body of a refused delivery is
 
+    @property
+    def is_command(self) -> bool:
+        return "." in self.event
+
     def summary(self) -> str:
         words = (self.event, self.path or self.article, self.status or "", self.outcome)
         line = " ".join(str(word) for word in words if word)
@@ -58,7 +62,7 @@ class Journal:
 
     def last_contact(self) -> Entry | None:
         """The platform's last ping or command."""
-        return next((e for e in self.newest_first() if e.event == "ping" or "." in e.event), None)
+        return next((e for e in self.newest_first() if e.event == "ping" or e.is_command), None)
 
     def last(self, event: str) -> Entry | None:
         return next((entry for entry in self.newest_first(event) if entry.event == event), None)

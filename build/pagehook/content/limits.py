@@ -9,9 +9,16 @@ ID_CHARACTERS = 1000
 PATH_CHARACTERS = 2000
 PATH_SEGMENTS = 16
 ADDRESS_BYTES = 900  # an S3 key holds 1,024, language and prefix included
+MARKDOWN_BYTES = 1_000_000
+
+# For one article, in all its languages together.
 LANGUAGES = 100
-HTML_CHARACTERS = 1_000_000  # per language
-HTML_TAGS = 50_000  # per language
+PARTS = 20_000  # sections, questions, sources and takeaways
+HTML_CHARACTERS = 6_000_000
+HTML_TAGS = 200_000
+LINKS = 20_000
+
 HTML_DEPTH = 200
+HTML_ATTRIBUTES = 1000  # of one tag
 IMAGE_BYTES = 20 * MIB
 IMAGE_PIXELS = 50_000_000

@@ -75,8 +75,8 @@ def read_page(source: str, texts: Texts) -> Document:
 
 def _read_file(file: str, data: bytes) -> tuple[FrontMatter, Copy]:
     try:
-        if len(data) > limits.HTML_CHARACTERS:
-            raise ContentError(f"the file is over {limits.HTML_CHARACTERS:,} bytes; split the page")
+        if len(data) > limits.MARKDOWN_BYTES:
+            raise ContentError(f"the file is over {limits.MARKDOWN_BYTES:,} bytes; split the page")
         front, body = split_front_matter(re.sub(r"\r\n?", "\n", decode_text(data)))
         h1, sections = _sections(body, file)
         if not (front.title or front.h1 or h1):

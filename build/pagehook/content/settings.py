@@ -3,9 +3,10 @@
 import logging
 import re
 import tomllib
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -187,13 +188,12 @@ def _folder(path: str) -> str:
 
 def _clean_base_url(text: str) -> str:
     text = text.strip()
-    if is_web_url(text) and not re.search("[?#@]", text):
+    with suppress(ValueError, ContentError):
         url = urlsplit(text)
-        host = url.netloc.lower().encode("idna").decode()
-        if re.fullmatch(r"[a-z0-9._:\[\]-]+", host):
-            path = clean_path(url.path or "/")
-            if path == address_of(path):
-                return f"{url.scheme}://{host}{encoded(unquote(path))}"
+        host, path = url.netloc.lower().encode("idna").decode(), clean_path(url.path or "/")
+        is_plain = re.fullmatch(r"[a-z0-9._:\[\]-]+", host) and not (url.query or url.fragment)
+        if is_web_url(text) and is_plain and path == address_of(path):
+            return f"{url.scheme}://{host}{encoded(path)}"
     raise ContentError(
         f"base_url {text!r} should look like https://example.com or https://example.com/news"
     )

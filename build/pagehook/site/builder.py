@@ -28,8 +28,8 @@ from pagehook.site.plan import plan_content, plan_design, plan_search, settle_li
 from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
-_WORKERS_FROM = 400  # outputs; below this, starting workers takes longer than they save
-_BATCH = 240
+# Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
+_BATCH, _IMAGE_BATCH = 200, 12
 
 
 class Builder:
@@ -144,6 +144,7 @@ class _Build:
             broken = self.catalogue.broken().keys() | ledger.failed_sources()
             self.ownership.sweep(Spared(broken, search=search_is_stale))
             self.ownership.save()
+            ledger.remember("built", ledger.recall("serial"))
             if self.report.written or self.ownership.removed or not ledger.recall("edition"):
                 ledger.remember("edition", now())
         self.report.edition = ledger.recall("edition")
@@ -204,8 +205,12 @@ class _Build:
                 self.ownership.reserve(batch)
             self.ownership.save()
         round_ = Round(builder.folders, self.design, self.identity, builder.hurry)
-        batches = batched(ids, _BATCH)
-        if builder.workers > 1 and len(ids) >= _WORKERS_FROM:
+        images = ledger.value(
+            "SELECT count(*) FROM outputs WHERE pending > 0 AND key LIKE '%/covers/%'"
+        )
+        size = _IMAGE_BATCH if images > len(ids) / 2 else _BATCH
+        batches = batched(ids, size)
+        if builder.workers > 1 and len(batches) > 2:
             # SQLite connections must not cross a fork.
             work = partial(render_in_worker, round_)
             results = spread(work, batches, builder.workers, before_fork=ledger.close)
@@ -218,7 +223,7 @@ class _Build:
             with ledger.transaction():
                 self._record([result for result in rendered if result.claims is None])
             yielding += [result for result in rendered if result.claims is not None]
-            builder.progress("Rendering", number * _BATCH + len(rendered), len(ids))
+            builder.progress("Rendering", number * size + len(rendered), len(ids))
         # New claims change the plan, so they wait for the end of the round.
         with ledger.transaction():
             self._record(yielding)

@@ -70,7 +70,7 @@ class Ledger(Database):
         self.run(
             "UPDATE outputs SET (claim, problems, turn, pending, yields) = (NULL, NULL, 0, 0, 0)"
         )
-        self.run("DELETE FROM meta WHERE name IN ('serial', 'search')")
+        self.run("DELETE FROM meta WHERE name IN ('serial', 'built', 'search')")
         self.note_articles_changed()
 
     def restate(self, claims: Mapping[str, Sequence[Claim]]) -> None:
@@ -171,6 +171,11 @@ class Ledger(Database):
             "SELECT DISTINCT problems FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL"
         )
         return {p for data in found for p in msgspec.msgpack.decode(data, type=list[Problem])}
+
+    def built_up_to(self, catalogue_identity: str) -> int:
+        """The catalogue's serial number that the output has reached."""
+        is_same = (self.recall("basis") or "").endswith(catalogue_identity)
+        return int(self.recall("built") or 0) if is_same else 0
 
     def search_is_stale(self) -> bool:
         return bool(self.recall("search") != self.recall("articles"))

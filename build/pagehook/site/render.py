@@ -1,6 +1,7 @@
 """Rendering and writing outputs, in this process or in a worker."""
 
 import errno
+import gc
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,6 +24,7 @@ from pagehook.site.studio import Notes, NotYetError, Steps, Studio
 from pagehook.site.view import View
 
 _GROUP = 40
+_MAPPED_BYTES = 150_000_000  # of the ledger; workers share these pages
 
 # A new kind of output needs a claim in the plan, a function, and a line here.
 _RENDERERS: dict[type | str, Callable[[Studio, Any], bytes | Steps | None]] = {
@@ -61,6 +63,8 @@ class Round:
 @lru_cache(maxsize=1)
 def _worker_tools(round_: Round) -> tuple[Ledger, Studio]:
     ledger = Ledger(round_.folders)
+    ledger.run(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
+    gc.set_threshold(50_000)  # rendering makes few cycles
     # One snapshot for the worker's life, or each commit of results would empty its page cache.
     ledger.run("BEGIN")
     if ledger.recall("identity") != round_.ledger_identity:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from bleach.html5lib_shim import HTML_TAGS
@@ -66,7 +67,8 @@ def _rewritten(token: Token) -> Iterator[Token]:
 def _cleaner() -> Cleaner:
     return Cleaner(
         tags={*HTML_TAGS, *RENAMED, *_KEPT_APART, *DROPPED_WHOLE},
-        attributes=lambda tag, name, value: name != "style",
+        attributes=lambda tag, name, value: True,
+        css_sanitizer=SimpleNamespace(sanitize_css=str),  # type: ignore[arg-type]  # nh3's job
         protocols={"http", "https", "mailto", "tel", "data"},
         strip=True,
         filters=[_Rewrite],  # type: ignore[list-item]  # any iterable of tokens will do

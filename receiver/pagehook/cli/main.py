@@ -19,7 +19,9 @@ _COMMANDS = {
     "theme": "List the theme's files, or copy one out to edit.",
     "check": "Find broken links, clashes and other faults in the built site.",
     "deploy": "Send what changed to a bucket, a folder or your own command.",
+    "status": "Show what has arrived and what is live, or one article's story.",
     "alerts": "Show AutoPSEO's alerts and reports.",
+    "doctor": "Check the set-up as AutoPSEO would.",
 }
 
 

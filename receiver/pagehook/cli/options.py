@@ -30,6 +30,9 @@ def remember_site(ctx: click.Context, param: click.Parameter, value: str | None)
 site_option = click.option(
     "--site", "folders", metavar="DIR", callback=remember_site, help="The site folder [default: .]"
 )
+port_option = click.option(
+    "--port", type=click.IntRange(1, 65535), help="The receiver's [default: where it last ran]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -43,3 +43,20 @@ def sample_article(slug: str = "hello-pagehook", article_id: str = SAMPLE_ID) ->
             }
         },
     }
+
+
+def command_samples() -> dict[str, Document]:
+    slug = "autopseo-connection-test"
+    article = sample_article(slug, slug)
+    path = {"path": article["path"], "type": article["type"], "value": {"value": slug}}
+    return {
+        "article.published": {"article": article},
+        "article.updated": {"article": article},
+        "article.unpublished": {"article": {"id": slug, "path": article["path"]}},
+        "path.add": {"path": path},
+        "path.remove": {"path": path},
+        "path.check": {"paths": [{"path": article["path"]}]},
+        "site.export": {"export": {"what": "articles", "paths": [article["path"]], "limit": 1}},
+        "articles.adopted": {"articles": [{"externalId": slug, "articleId": slug}]},
+        "site.handover": {"handover": {"types": ["answers"], "writer": "autopseo"}},
+    }

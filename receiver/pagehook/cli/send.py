@@ -5,7 +5,7 @@ from urllib.parse import urljoin, urlsplit
 import click
 import httpx2
 
-from pagehook.cli.options import SiteProblem, WrongSetup, site_option
+from pagehook.cli.options import SiteProblem, WrongSetup, port_option, site_option
 from pagehook.cli.samples import sample_article
 from pagehook.cli.sender import Sender, envelope, webhook_url
 from pagehook.content.documents import Document, decode_document
@@ -18,7 +18,7 @@ from pagehook.protocol.secrets import DELIVERY_SECRET, create_env_file, read_sec
 @click.command("send")
 @site_option
 @click.argument("what", default="article", metavar="[ping|article|unpublish|FILE]")
-@click.option("--port", type=click.IntRange(1, 65535), help="[default: where `serve` last ran]")
+@port_option
 @click.option("--url", help="A receiver elsewhere.")
 def command(folders: Folders, what: str, port: int | None, url: str | None) -> None:
     """Sign and post a ping, the sample article, its takedown, or a JSON file.

@@ -9,7 +9,6 @@ import msgspec
 
 from pagehook.content.dates import now
 from pagehook.content.documents import Document
-from pagehook.content.durable import read_if_present
 from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
 from pagehook.protocol import signatures
@@ -20,8 +19,10 @@ _ANSWER_SECONDS = 10
 
 def webhook_url(folders: Folders, url: str | None, port: int | None) -> str:
     if url is None:
-        last = None if port else read_if_present(folders.local_url)
-        url = last.decode() if last else f"http://127.0.0.1:{port or DEFAULT_PORT}"
+        url = f"http://127.0.0.1:{port or DEFAULT_PORT}"
+        if port is None and folders.local_url.is_file():
+            url = folders.local_url.read_text() or url
+    url = url if "://" in url else f"https://{url}"
     return url if urlsplit(url).path.strip("/") else url.rstrip("/") + DELIVERY_PATH
 
 
@@ -36,9 +37,7 @@ class Sender:
         self.url = url
         self._secret = secret
         is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
-        self.client = httpx2.Client(
-            timeout=_ANSWER_SECONDS, trust_env=not is_local, verify=url.startswith("https:")
-        )
+        self._client = httpx2.Client(timeout=_ANSWER_SECONDS, trust_env=not is_local)
 
     def post(self, body: Document) -> httpx2.Response:
         data, timestamp = msgspec.json.encode(body), str(int(time.time()))
@@ -47,4 +46,4 @@ class Sender:
             signatures.TIMESTAMP_HEADER: timestamp,
             signatures.SIGNATURE_HEADER: signatures.sign_delivery(self._secret, timestamp, data),
         }
-        return self.client.post(self.url, content=data, headers=headers)
+        return self._client.post(self.url, content=data, headers=headers)

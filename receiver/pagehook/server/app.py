@@ -24,7 +24,7 @@ from pagehook.server.preview import EDITION_PATH, Preview
 from pagehook.server.service import Service
 from pagehook.server.site_files import SiteFiles
 
-UPLOAD_SECONDS = 15  # the platform itself gives up on a delivery after 10
+UPLOAD_SECONDS = 12  # the platform itself gives up on a delivery after 10
 _QUEUE_SECONDS = 4
 _VERIFIED_INLINE = 256 * 1024  # so that a ping never queues behind deliveries for a thread
 

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from pagehook.content.documents import Document
 from pagehook.content.folders import Folders
+from pagehook.content.journal import Entry
 from pagehook.protocol.receiver import Answer, Receiver
 from pagehook.server.chore import Chore
 from pagehook.server.covers import CoverFetcher
@@ -26,6 +27,7 @@ class Service:
         self.receiver = Receiver(folders)
         settings = self.receiver.settings
         self.builder = LiveBuilder(folders, self._built, self._build_failed) if build else None
+        self._build_trouble: str | None = None  # until the first build
         self._covers = CoverFetcher(self.receiver.store, settings, self._nudge_builder)
         self._notifier = Notifier(folders, settings)
         self._deployer = Deployer(folders, settings, self._notifier)
@@ -63,10 +65,15 @@ class Service:
         self._deployer.built(report)
         if errors := report.errors:
             self._build_failed("\n".join(map(str, errors[:20])))
-        else:
+        elif self._build_trouble != "":
+            self._build_trouble = ""
+            self.receiver.journal.add(Entry("build", "done"))
             self._notifier.all_clear("build")
 
     def _build_failed(self, reason: str) -> None:
+        if reason != self._build_trouble:
+            self._build_trouble = reason
+            self.receiver.journal.add(Entry("build", "failed", detail=reason))
         self._notifier.trouble("build", reason, f"The build is failing: {reason}")
 
     def health(self) -> Document:

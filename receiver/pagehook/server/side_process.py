@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import ParamSpec, TypeVar
@@ -21,15 +22,14 @@ class SideProcessError(Exception):
 def _serve(connection: Connection, niceness: int) -> None:
     die_with_parent()
     os.nice(niceness)
-    while True:
-        try:
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        while True:
             function, arguments, keywords = connection.recv()
-        except EOFError:
-            return
-        try:
-            connection.send((function(*arguments, **keywords), None))
-        except Exception as error:
-            connection.send((None, str(error) or repr(error)))
+            try:
+                outcome = (function(*arguments, **keywords), "")
+            except Exception as error:
+                outcome = (None, str(error) or repr(error))
+            connection.send(outcome)
 
 
 class SideProcess:

@@ -1,0 +1,41 @@
+import sys
+
+import click
+
+from pagehook.cli.diagnosis import check_address, check_receiver, check_site
+from pagehook.cli.options import echo_json, json_option, port_option, site_option
+from pagehook.cli.sender import Sender, webhook_url
+from pagehook.content.folders import Folders
+from pagehook.content.problems import printable
+from pagehook.content.settings import load_settings
+from pagehook.protocol.secrets import DELIVERY_SECRET, read_secret
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+@click.command("doctor")
+@site_option
+@click.argument("url", required=False)
+@port_option
+@json_option
+def command(folders: Folders, url: str | None, port: int | None, as_json: bool) -> None:
+    """Check the settings, secret and permissions, then ping and test the local receiver, or the
+    one at URL, as AutoPSEO would.
+    """
+    settings = load_settings(folders)
+    folders.require_content()
+    findings = list(check_site(folders, settings))
+    target = webhook_url(folders, url, port)
+    if url:
+        findings += check_address(target)
+    if secret := read_secret(folders, DELIVERY_SECRET):
+        findings += check_receiver(Sender(target, secret), settings)
+    if as_json:
+        echo_json(findings)
+    else:
+        for finding in findings:
+            result = click.style(f"{finding.result:8}", fg=_COLOURS[finding.result])
+            click.echo(result + printable(f"{finding.check:20} {finding.detail}".rstrip()))
+            if finding.fix:
+                click.echo(printable(f"        → {finding.fix}"))
+    sys.exit(1 if any(finding.result == "failed" for finding in findings) else 0)

@@ -1,0 +1,216 @@
+"""The state of a site, gathered from its journal, catalogue and ledger."""
+
+import os
+import shlex
+from datetime import UTC, datetime, timedelta
+from itertools import takewhile
+
+import msgspec
+
+from pagehook.content.cards import ArticleCard
+from pagehook.content.dates import instant, now
+from pagehook.content.durable import read_if_present
+from pagehook.content.journal import Entry, Journal
+from pagehook.content.problems import Problem
+from pagehook.content.settings import Settings
+from pagehook.content.store import Store
+from pagehook.content.topics import read_topics
+from pagehook.site.claims import Page, page_key
+from pagehook.site.ledger import Ledger
+from pagehook.site.output import Output
+
+_RECENT = 10
+_STRANGERS_DAYS = 7
+
+
+class Attention(msgspec.Struct):
+    article: str
+    path: str
+    what: str
+    way_out: str = ""
+
+
+class Deploy(msgspec.Struct):
+    state: str  # off, current, behind or failing
+    behind_seconds: int = 0
+    last: Entry | None = None
+
+
+class Overview(msgspec.Struct):
+    articles: int
+    last_ping: Entry | None
+    deliveries: list[Entry]
+    turned_away: list[Entry]
+    refusals: list[Attention]
+    conflicts: list[Attention]
+    edits: list[Attention]
+    missing_covers: list[Attention]
+    unbuilt_changes: int
+    problems: list[Problem]
+    deploy: Deploy
+
+
+class PageState(msgspec.Struct):
+    url: str
+    state: str
+
+
+class Story(msgspec.Struct):
+    state: str
+    id: str = ""
+    file: str = ""
+    pages: list[PageState] = []
+    former_urls: list[str] = []
+    attention: list[Attention] = []
+    problems: list[Problem] = []
+    deploy: Deploy | None = None
+    events: list[Entry] = []
+
+
+def overview(store: Store, ledger: Ledger, settings: Settings) -> Overview:
+    catalogue, journal = store.catalogue, Journal(store.folders)
+    since = instant(datetime.now(UTC) - timedelta(_STRANGERS_DAYS))
+    deliveries, turned_away = list[Entry](), list[Entry]()
+    unresolved = _Unresolved()
+    for entry in journal.newest_first():
+        unresolved.see(entry)
+        if entry.is_command and len(deliveries) < _RECENT:
+            deliveries.append(entry)
+        elif entry.event in ("delivery", "alert") and entry.status >= 400 and entry.time > since:
+            turned_away.append(entry)
+    uncovered = map(catalogue.card, catalogue.lacking("cover:", "media:"))
+    problems = {*catalogue.problems(), *ledger.problems(), *read_topics(store.folders)[1]}
+    unbuilt = catalogue.serial() - ledger.built_up_to(catalogue.identity())
+    build = journal.last("build")
+    if unbuilt and build and build.outcome == "failed" and all(p.warning for p in problems):
+        problems.add(Problem("", f"the last build failed: {build.detail}"))
+    return Overview(
+        articles=catalogue.count("export:") + catalogue.count("kept:"),
+        last_ping=journal.last("ping"),
+        deliveries=deliveries,
+        turned_away=turned_away,
+        refusals=[_refusal(e) for e in unresolved.refused if e.outcome != "conflict"],
+        conflicts=[_refusal(e) for e in unresolved.refused if e.outcome == "conflict"],
+        edits=[_edit(c) for _, c in catalogue.named("edited") if isinstance(c, ArticleCard)],
+        missing_covers=[unresolved.cover(c) for c in uncovered if isinstance(c, ArticleCard)],
+        unbuilt_changes=unbuilt,
+        problems=sorted(problems),
+        deploy=_deploy(store, settings, ledger, journal),
+    )
+
+
+def story(
+    store: Store, ledger: Ledger, settings: Settings, source: str | None, names: list[str]
+) -> Story | None:
+    """`names` find the deliveries of an article that was never stored."""
+    catalogue, journal = store.catalogue, Journal(store.folders)
+    found = catalogue.card(source) if source else None
+    card = found if isinstance(found, ArticleCard) else None
+    names = [card.id, store.owner_of(card.id), card.path] if card else names
+    matching = (
+        entry
+        for name in filter(None, names)
+        for entry in journal.newest_first(name)
+        if name in (entry.article, entry.path)
+    )
+    events = sorted({(e.time, e.event): e for e in matching}.values(), key=lambda e: e.time)
+    unresolved = _Unresolved()
+    for entry in reversed(events):
+        unresolved.see(entry)
+    told = Story("not stored", attention=[*map(_refusal, unresolved.refused)], events=events)
+    if source is None:
+        return told if events else None
+    told.file = f"content/{source}"
+    files = {f"content/{file}" for file in catalogue.files_of(source)}
+    told.problems = [p for p in (*catalogue.problems(), *ledger.problems()) if p.file in files]
+    if card is None:
+        told.state = "unreadable"
+        return told
+    told.id = card.id
+    told.former_urls = [settings.url(spot.address(settings)) for spot in card.former]
+    if card.delivery and (card.edited or card.delivery.displaced_edit):
+        told.attention.append(_edit(card))
+    is_built = catalogue.serial_of(source) <= ledger.built_up_to(catalogue.identity())
+    told.deploy = _deploy(store, settings, ledger, journal)
+    if not card.live:
+        told.state = "unpublished" if card.unpublished else "a draft"
+        told.state += "" if is_built else ", and waiting for a build"
+        return told
+    if card.cover and card.cover.sha256 and not catalogue.named(f"media:{card.cover.media}"):
+        told.attention.append(unresolved.cover(card))
+    output = Output(store.folders, settings)
+    for address in (spot.address(settings) for spot in card.spots()):
+        state = _page_state(ledger, output, source, address) if is_built else "waiting for a build"
+        told.pages.append(PageState(settings.url(address), state))
+    told.state = told.pages[0].state
+    if told.state == "live" and told.deploy.state in ("behind", "failing"):
+        told.state = "built, but the deploy is behind"
+    return told
+
+
+def _page_state(ledger: Ledger, output: Output, source: str, address: str) -> str:
+    holder = ledger.winner(page_key(address))
+    if not isinstance(holder, Page):
+        return "not built"
+    if holder.source != source:
+        return f"displaced by content/{holder.source}"
+    if ledger.value("SELECT retry FROM outputs WHERE key = ?", holder.key()):
+        return "failing to build"
+    return "live" if os.path.exists(output.path(holder.file())) else "waiting for a build"
+
+
+class _Unresolved:
+    """Given entries newest first, keeps the refusals that no later delivery has made good."""
+
+    def __init__(self) -> None:
+        self.refused: list[Entry] = []
+        self._settled: set[str] = set()
+        self._cover_faults: dict[str, str] = {}
+
+    def see(self, entry: Entry) -> None:
+        subject = entry.article or entry.path or entry.delivery
+        if entry.event == "cover":
+            self._cover_faults.setdefault(subject, entry.detail)
+        elif entry.kept and subject not in self._settled:
+            self.refused.append(entry)
+        if entry.kept or entry.outcome in ("stored", "edit kept", "unpublished", "removed"):
+            self._settled.add(subject)
+
+    def cover(self, card: ArticleCard) -> Attention:
+        fault = self._cover_faults.get(card.id) or "it has not been copied yet"
+        return Attention(card.id, card.path, f"no cover: {fault}", "`pagehook serve` keeps trying")
+
+
+def _refusal(entry: Entry) -> Attention:
+    replay = f"pagehook send {entry.kept}"
+    way_out = f"mend the cause, then have AutoPSEO send it again, or run: {replay}"
+    if entry.outcome == "conflict" and "(content/" not in entry.detail:
+        way_out = (
+            "to keep your edit, do nothing: AutoPSEO re-reads it before its next change. "
+            f"To take theirs: pagehook edit {shlex.quote(entry.article)} --revert && {replay}"
+        )
+    what = f"{entry.event} was refused on {entry.time[:10]}: {entry.detail}"
+    return Attention(entry.article, entry.path, what, way_out)
+
+
+def _edit(card: ArticleCard) -> Attention:
+    if card.delivery and card.delivery.displaced_edit:
+        kept = f"it is kept in content/{card.delivery.displaced_edit}"
+        return Attention(card.id, card.path, "a republish with new text replaced your edit", kept)
+    way_out = f"pagehook edit {shlex.quote(card.id)} --diff (or --revert)"
+    return Attention(card.id, card.path, "edited here", way_out)
+
+
+def _deploy(store: Store, settings: Settings, ledger: Ledger, journal: Journal) -> Deploy:
+    if not settings.deploy.is_set:
+        return Deploy("off")
+    last, built = journal.last("deploy"), ledger.recall("edition") or ""
+    deployed = (read_if_present(store.folders.deployed_edition) or b"").decode()
+    is_failing = last is not None and last.outcome == "failed"
+    if built == deployed and not is_failing:
+        return Deploy("current", 0, last)
+    # From the first delivery that the target lacks, or a busy site would never seem late.
+    later = takewhile(lambda entry: entry.time > deployed, journal.newest_first())
+    oldest = min((entry.time for entry in later if entry.article), default=built or now())
+    behind = datetime.now(UTC) - datetime.fromisoformat(min(oldest, built or oldest))
+    return Deploy("failing" if is_failing else "behind", round(behind.total_seconds()), last)

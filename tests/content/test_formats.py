@@ -1,0 +1,66 @@
+"""tests/fixtures/format-1 is what the first release stored. Never regenerate or edit it."""
+
+import shutil
+
+import pytest
+
+from support import CHECKOUT, article, tree
+
+
+@pytest.fixture
+def site(site):
+    shutil.copytree(CHECKOUT / "tests/fixtures/format-1", site.root, dirs_exist_ok=True)
+    return site
+
+
+def test_format_1_builds_whole_and_unchanged(site):
+    before = tree(site.root / "content")
+    assert site.build().problems == []
+    assert all(text in site.html("/answers/moved") for text in ("Größe 大小", 'class="cover"'))
+    assert site.links("/answers/edited", "article") == ["/answers/moved"]
+    assert "Makes things." in site.html("/companies/acme")
+    assert not site.has("/answers/hidden")
+    assert site.redirects() == {
+        "/answers/old": "/answers/moved",
+        "/de/answers/old": "/de/answers/moved",
+        "/answers/gone": "/answers/moved",
+        "/answers/by-hand": "/answers/edited",
+    }
+    assert tree(site.root / "content") == before
+
+
+def test_format_1_keeps_its_versions_edits_and_order(site):
+    """The platform holds these versions, so a change in how they are made would be a conflict."""
+    assert site.reread("/answers/old")[0]["version"] == "e101113d9eab666d0c06d3cf93bb25c0"
+    [written] = site.reread("/answers/written")
+    assert (written["owner"], written["version"]) == (
+        "adopted-id",
+        "e60fdc5bcc1ce1642748c213bd88306f",
+    )
+    assert site.accepted("ping")["autopseo"]["writer"] == "autopseo"
+
+    def update(item, year):
+        return site.send("article.updated", article=item, occurredAt=f"{year}-01-01T00:00:00Z")
+
+    assert update(article("gone"), 2020)[1]["urls"] == []
+    assert update(article("x", id="Edited/Id"), 2030)[0] == 409
+    assert update(article("moved"), 2030)[0] == 200
+
+
+@pytest.mark.parametrize(
+    ("file", "command", "payload"),
+    [
+        ("articles/moved.json", "article.updated", {"article": article("moved")}),
+        ("articles/moved.json", "article.unpublished", {"article": article("moved")}),
+        ("adoptions/*", "article.updated", {"article": article("adopted-id")}),
+        ("paths/*", "path.add", {"path": {"path": "/companies/acme"}}),
+        ("handover.json", "site.handover", {"handover": {"types": ["a"], "writer": "site"}}),
+    ],
+)
+def test_a_newer_format_is_refused_and_not_overwritten(site, file, command, payload):
+    [path] = (site.root / "content").glob(file)
+    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    before = tree(site.root / "content")
+    status, answer = site.send(command, occurredAt="2030-01-01T00:00:00Z", **payload)
+    assert (status, "upgrade Pagehook" in answer["details"][0]) == (503, True)
+    assert tree(site.root / "content") == before

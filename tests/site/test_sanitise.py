@@ -1,0 +1,135 @@
+"""html5lib, which shares no code with nh3, is the judge."""
+
+import re
+
+import html5lib
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pagehook.content.addresses import address_of, clean_path, encoded, page_file, slug_of
+from pagehook.content.problems import ContentError
+from pagehook.site.rewrite import rewrite
+from pagehook.site.sanitise import TAGS, Sanitiser, needs_rewriting
+from support import text_of
+
+NAMES = st.sampled_from(
+    "p a img div h1 table td svg math mtext style script noscript textarea title template iframe "  # noqa: SIM905
+    "form input button select option object embed base meta link video source xmp plaintext "
+    "foreignObject annotation-xml details body frameset x-y A SCRIPT".split()
+)
+URLS = st.sampled_from(
+    [
+        *("javascript:alert(1)", " JaVa\tScript:x", "java&#x0A;script:x", "\x01javascript:x"),
+        *("data:text/html,x", " data:text/html,x", "da\nta:text/html,x", "vbscript:x", "/ok", ""),
+        *("data:image/svg+xml;base64,AA", "data:image/png;base64,AA", "https://example.org/"),
+        *(
+            "x onerror=y",
+            "</noscript><img src=x onerror=y>",
+            "--><script>",
+            "<a>",
+            "position:fixed",
+        ),
+    ]
+)
+ATTRIBUTES = st.builds(
+    " {}={q}{}{q}".format,
+    st.sampled_from(["href", "src", "onerror", "style", "srcset", "formaction", "title", "poster"]),
+    URLS,
+    q=st.sampled_from(['"', "'", ""]),
+)
+PIECES = st.one_of(
+    st.builds(
+        lambda name, parts: f"<{name}{''.join(parts)}>", NAMES, st.lists(ATTRIBUTES, max_size=3)
+    ),
+    NAMES.map("</{}>".format),
+    st.sampled_from(
+        ["<", ">", "<!--", "-->", "<![CDATA[", "]]>", '"', "&lt;", "word", "\x00", "/"]
+    ),
+)
+
+
+def clean(html):
+    return Sanitiser().clean(rewrite(html) if needs_rewriting(html) else html)
+
+
+def fragment(html):
+    return html5lib.parseFragment(html, namespaceHTMLElements=False)
+
+
+@settings(max_examples=600)
+@given(st.lists(PIECES, max_size=14).map("".join), st.booleans())
+def test_nothing_active_survives_with_or_without_bleach(html, with_bleach):
+    cleaned = clean(html) if with_bleach else Sanitiser().clean(html)
+    page = fragment(f"<div>{cleaned}</div><footer></footer>")
+    assert [element.tag for element in page] == ["div", "footer"]
+    for element in page[0].iter():
+        assert element.tag in TAGS
+        for name, value in element.attrib.items():
+            assert not name.startswith("on")
+            assert name not in ("srcset", "formaction")
+            assert name != "style" or not value or value.startswith("text-align:")
+            scheme = re.match(r"([a-z]+):", re.sub(r"[\x00-\x20]", "", value).lower())
+            if name in ("href", "src", "poster") and scheme and scheme[1] != "https":
+                assert (element.tag, value[:15]) == ("img", "data:image/png;")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>a</p><script>if (a<b) hidden()</script><style>p{}</style><p> b</p>", "a b"),
+        ("<p>n&lt;k &amp;&amp; 1 < 2 &copy; AT&T</p><center></center>", "n<k && 1 < 2 © AT&T"),
+        ("<font>un</font>broken<!-- hidden --><svg><title>hidden</title></svg>", "unbroken"),
+        ("<o:p>Word</o:p> <st1:place>here</st1:place>", "Word here"),
+    ],
+)
+def test_the_reader_sees_the_words_and_only_the_words(html, text):
+    assert text_of(fragment(clean(html))) == text
+
+
+@pytest.mark.parametrize("tag", ["article", "center", "header", "button", "my-card", "address"])
+def test_the_words_of_stripped_blocks_stay_apart(tag):
+    assert "onetwo" not in clean(f"<{tag}>one</{tag}><{tag}>two</{tag}>")
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        '<ol start="3" reversed=""><li>x</li></ol>',
+        '<p dir="rtl" lang="ar">x</p>',
+        '<td colspan="2" style="text-align:right">x</td>',
+        '<code class="language-c++">x</code>',
+        '<sup id="ref"><a href="#note">1</a></sup>',
+        '<a href="mailto:a@example.org" rel="nofollow">x</a>',
+        "<ruby>漢<rt>kan</rt></ruby>",
+    ],
+)
+def test_meaning_survives_on_both_paths(kept):
+    html = f"<table><tr>{kept}</tr></table>" if kept.startswith("<td") else kept
+    assert kept in clean(html)
+    assert kept in clean(f"<center>{html}</center>")
+
+
+def test_a_stray_h1_is_demoted_and_an_embed_becomes_a_link():
+    cleaned = clean('<h1>T</h1><iframe src="https://example.org/v" title="A video"></iframe>')
+    assert cleaned == '<h2>T</h2><a href="https://example.org/v">A video</a>'
+
+
+@settings(max_examples=500)
+@given(st.text("/\\.%2eE5cF _-aé字\u0301\x00\n:*#?", max_size=20) | st.text(max_size=300))
+def test_any_accepted_path_has_a_safe_and_stable_address(text):
+    try:
+        address = address_of(clean_path(text))
+    except ContentError:
+        return
+    assert address_of(clean_path(encoded(address) or "/")) == address
+    assert re.fullmatch(r"(/[A-Za-z0-9%._~-]+)*", encoded(address))
+    for name in page_file(address).split("/"):
+        assert len(name.encode()) <= 255
+        assert name[0] not in "._"
+
+
+@given(st.text(min_size=1, max_size=300))
+def test_any_category_has_a_slug_that_is_an_address(name):
+    if name.split():
+        assert address_of(clean_path(f"/{slug_of(name)}")) == f"/{slug_of(name)}"
