@@ -78,7 +78,7 @@ class Database:
             turn.execute("BEGIN EXCLUSIVE")
             if connection.execute("PRAGMA user_version").fetchone()[0] == 0:
                 connection.executescript(
-                    "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;"
+                    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;"
                     f"{self._schema}; PRAGMA user_version = {version}; COMMIT"
                 )
         finally:

@@ -30,6 +30,7 @@ from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
 # Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
 _BATCH, _IMAGE_BATCH = 200, 12
+_PLANNING_CACHE_KIB = 100_000  # filled only by a large plan, whose indexes grow in random order
 
 
 class Builder:
@@ -124,6 +125,7 @@ class _Build:
     def run(self, *, scan: bool) -> Report:
         ledger = self.ledger
         ledger.touched_places.clear()
+        ledger.run(f"PRAGMA cache_size = -{_PLANNING_CACHE_KIB}")
         for number in range(_PASSES):
             with ledger.transaction():
                 if number == 0:
