@@ -17,7 +17,7 @@ def test_format_1_builds_whole_and_unchanged(site):
     before = tree(site.root / "content")
     assert site.build().problems == []
     assert all(text in site.html("/answers/moved") for text in ("Größe 大小", 'class="cover"'))
-    assert site.links("/answers/edited", "article") == ["/answers/moved"]
+    assert site.links("/answers/edited", "article/div") == ["/answers/moved"]
     assert "Makes things." in site.html("/companies/acme")
     assert not site.has("/answers/hidden")
     assert site.redirects() == {

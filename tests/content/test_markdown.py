@@ -127,6 +127,12 @@ def test_a_draft_stays_a_draft_however_it_is_saved(site, text):
     assert not (site.output / "answers").exists()
 
 
+def test_a_no_break_space_after_the_hashes_still_makes_a_heading(site):
+    site.page("x.md", "#\u00a0Title\n##\u00a0Part\nText")
+    site.build()
+    assert '<h2 id="part">Part</h2>' in site.html("/x")
+
+
 def test_front_matter_stays_as_typed(site):
     site.page("answers/x.md", "---\nlang: no\ntitle: 1.10\nslug: 007\ndraft: no\n---\nText")
     site.build()

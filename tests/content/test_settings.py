@@ -21,6 +21,7 @@ BASE = 'base_url = "https://example.com"\n'
         (BASE + 'default_language = "German"', "en or pt-BR"),
         (BASE + '[theme]\naccent = "red; }"', "accent"),
         (BASE + '[redirects]\n"/a" = "javascript:x"', "http"),
+        (BASE + "title = “Example”", "left double quotation mark"),
         (BASE + "title = Example", "line 2"),
         ('base_url = "example.com"', "should look like"),
         ('base_url = "https://example..com"', "should look like"),

@@ -127,6 +127,8 @@ def test_the_profile_joins_settings_and_content(site):
         'keyword,status,volume\n"a, b",queued,1200\ncafé,,\n',
         "\ufeffKeyword;Status;Volume\r\na, b;Queued;1.200\r\n;;\r\n\r\ncafé;;\r\n",
         'Our keywords, 2026\n\nstatus, Search Volume, KEYWORD\nqueued, "1,200", "a, b"\n,n/a, café',
+        '```\nkeyword,status,volume,updated\n"a, b",queued,1.2E+03,14/03/2026\n'
+        "café\nTotal,,1200\n```",
         "Keywords\nsep=\t\nkeyword\tstatus\tvolume\na, b\tqueued\t1 200,00\ncafe\u0301\n",
     ],
 )

@@ -41,6 +41,16 @@ def test_the_receiver_answers_when_the_builder_cannot(site, serve):
     server.shows("/healthz", '"status":"ok"')
 
 
+def test_deliveries_go_live_while_the_settings_are_broken(site, serve):
+    server = serve(site)
+    server.shows("/")
+    site.configure("titel = 1")
+    server.shows("/healthz", "failing")
+    server.publish(article())
+    server.shows("/answers/one")
+    assert "Did you mean 'title'" in server.log
+
+
 def test_edits_of_content_templates_and_settings_go_live(site, serve):
     server = serve(site)
     server.publish(article())

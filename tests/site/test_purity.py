@@ -119,14 +119,15 @@ def test_any_history_ends_in_the_output_of_a_clean_build(
 
 
 def test_output_is_the_same_for_any_workers_zone_locale_and_hash_seed(site, tmp_path):
-    for number in range(220):
+    for number in range(300):
         body = f'<table><tr><td>x</table><img src="a.png"><a href="/answers/a{number + 1}">next</a>'
         item = article(f"a{number}", de=True, body=body, category=f"C{number % 3}")
         site.write(f"content/articles/a{number}.json", item | {"datePublished": "2026-03-01T23:30"})
+    site.page("answers/字.md", "# 字\nText")
     outputs = []
     for workers, zone, locale in [(1, "Pacific/Kiritimati", "C"), (3, "America/Adak", "de_DE")]:
         shutil.rmtree(site.output, ignore_errors=True)
-        env = {"TZ": zone, "LC_ALL": locale, "PYTHONHASHSEED": str(workers)}
+        env = {"TZ": zone, "LC_ALL": locale, "PYTHONUTF8": "0", "PYTHONHASHSEED": str(workers)}
         site.run("build", "--clean", "--workers", workers, env=env)
         outputs.append(tree(site.output))
     assert outputs[0] == outputs[1]

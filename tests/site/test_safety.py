@@ -89,6 +89,10 @@ def test_an_edit_in_the_output_is_repaired_but_not_lost(built):
     built.write("site_output/index.html", "Hours of work")
     [warning] = built.build().problems
     assert (built.root / warning.file).read_text() == "Hours of work"
+    built.write("site_output/answers/two.html", "More work")
+    built.unpublish(article("two"))
+    built.build()
+    assert b"More work" in tree(built.root / "private/replaced").values()
     built.assert_equals_clean_build()
 
 
@@ -141,6 +145,23 @@ def test_a_missing_content_folder_is_an_error_not_an_empty_site(built):
     assert "is missing" in built.run("build", expect=2).stderr
     assert built.send("article.published", article=article("three"))[0] == 503
     assert built.has("/answers/one")
+
+
+def test_a_linked_folder_is_read_and_a_loop_of_links_is_not(site, tmp_path):
+    site.write("../shared/page.md", "# Linked\nText")
+    (site.root / "content/pages").symlink_to(tmp_path / "shared")
+    (tmp_path / "shared/loop").symlink_to(site.root / "content")
+    assert site.build().rendered == 2
+    assert site.has("/page")
+
+
+def test_a_library_that_chokes_on_one_article_stops_no_other(site, monkeypatch):
+    monkeypatch.setattr("pagehook.site.rewrite.rewrite", lambda html: 1 / 0)
+    site.publish(article(body="<center>Rich</center>"))
+    site.publish(article("two"))
+    assert {error.file for error in site.build(errors=1).errors} == {"content/articles/one.json"}
+    assert site.has("/answers/two")
+    assert "Title two" in site.read("feed.xml")
 
 
 def test_editors_litter_is_ignored(built):

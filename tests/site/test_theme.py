@@ -45,6 +45,7 @@ def test_the_settings_restyle_the_site_without_a_template(site):
     site.configure("""
         [theme]
         logo = "logo.svg"
+        share_image = "logo.svg"
         accent = "#ff0000"
         navigation = [{ label = { en = "Read", de = "Lesen" }, url = "/answers/one" }]
         footer = "© A & B"
@@ -60,6 +61,7 @@ def test_the_settings_restyle_the_site_without_a_template(site):
     site.build()
     for expected in (
         '<img src="/logo.svg"',
+        '"og:image" content="https://example.com/logo.svg"',
         "--brand: #ff0000",
         '<a href="/de/answers/one">Lesen</a>',
         "© A &amp; B",

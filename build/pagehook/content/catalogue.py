@@ -86,6 +86,8 @@ def _read(folders: Folders, source: str, files: Iterable[str]) -> _Reading:
     except OSError as error:
         settled = False
         problem = _encode(Problem(f"content/{source}", f"cannot be read: {error.strerror}"))
+    except Exception as error:  # a library that chokes on one file must not stop the others
+        problem = _encode(Problem(f"content/{source}", f"cannot be read: {error!r}"))
     return _Reading(source, list(stats), _stamp(stats), settled, card, names, problem)
 
 
@@ -112,7 +114,7 @@ class Catalogue:
         known = dict(self.database.run("SELECT name, stamp FROM sources WHERE files IS NOT NULL"))
         files: dict[str, list[str]] = {}
         stamps: dict[str, int] = {}
-        for file, stat in walk(str(self.folders.content), is_ignored):
+        for file, stat in walk(str(self.folders.content), is_ignored, follow_links=True):
             if source := source_of(file):
                 files.setdefault(source, []).append(file)
                 stamps[source] = stamps.get(source, 0) ^ stamp_of(stat)

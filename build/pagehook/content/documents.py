@@ -1,6 +1,8 @@
-"""Text and JSON as they arrive and as we store them."""
+"""Text, JSON and TOML as they arrive and as we store them."""
 
 import re
+import tomllib
+import unicodedata
 from typing import Any, TypeVar
 
 import msgspec
@@ -45,6 +47,18 @@ def decode_document(data: bytes) -> Document:
     if not isinstance(document, dict):
         raise ContentError("expected one JSON object, in { }", 1)
     return document
+
+
+def decode_toml(data: bytes) -> Document:
+    text = decode_text(data)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Curly quotes and no-break spaces, pasted from a web page, look like the real thing.
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        name = "" if found.isascii() else unicodedata.name(found, "")
+        raise ContentError(f"{error}: a {name.lower()}" if name else str(error)) from None
 
 
 def encode_document(document: object) -> bytes:

@@ -21,9 +21,13 @@ def is_litter(name: str) -> bool:
 
 
 def walk(
-    folder: str, skip: Callable[[str], bool] = is_litter, prefix: str = ""
+    folder: str,
+    skip: Callable[[str], bool] = is_litter,
+    prefix: str = "",
+    *,
+    follow_links: bool = False,
 ) -> Iterator[tuple[str, os.stat_result]]:
-    """Every file below a folder, by its name relative to it. Links to folders are not entered."""
+    """Every file below a folder, by its name relative to it."""
     try:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     except (FileNotFoundError, NotADirectoryError):
@@ -40,10 +44,17 @@ def walk(
                         yield prefix + name, entry.stat()
                     except FileNotFoundError:
                         continue
-                elif entry.is_dir(follow_symlinks=False):
-                    yield from walk(f"{folder}/{name}", skip, f"{prefix}{name}/")
+                elif entry.is_dir(follow_symlinks=follow_links):
+                    inner = f"{folder}/{name}"
+                    if not (entry.is_symlink() and _leads_back(inner)):
+                        yield from walk(inner, skip, f"{prefix}{name}/", follow_links=follow_links)
     finally:
         os.close(descriptor)
+
+
+def _leads_back(link: str) -> bool:
+    target = Path(link).resolve()
+    return any(parent.resolve().is_relative_to(target) for parent in Path(link).parents)
 
 
 def stamp_of(stat: os.stat_result) -> int:

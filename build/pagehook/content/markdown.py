@@ -78,7 +78,8 @@ def _read_file(file: str, data: bytes) -> tuple[FrontMatter, Copy]:
         if len(data) > limits.MARKDOWN_BYTES:
             raise ContentError(f"the file is over {limits.MARKDOWN_BYTES:,} bytes; split the page")
         front, body = split_front_matter(re.sub(r"\r\n?", "\n", decode_text(data)))
-        h1, sections = _sections(body, file)
+        # On a Mac keyboard, the key held for "#" often makes the space after it a no-break one.
+        h1, sections = _sections(re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body), file)
         if not (front.title or front.h1 or h1):
             raise ContentError("the page has no title; add `title:` or a first line `# Title`", 1)
         return front, Copy(

@@ -120,7 +120,7 @@ class Record:
     @property
     def cover(self) -> Cover | None:
         try:
-            return convert(self.article.cover, Cover)
+            return convert(without_nulls(self.article.cover), Cover)
         except ContentError:
             return self.bookkeeping.site_cover if self.bookkeeping else None
 

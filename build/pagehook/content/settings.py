@@ -2,7 +2,6 @@
 
 import logging
 import re
-import tomllib
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
@@ -18,7 +17,7 @@ from pagehook.content.addresses import (
     is_under,
     is_web_url,
 )
-from pagehook.content.documents import convert, decode_text
+from pagehook.content.documents import convert, decode_toml
 from pagehook.content.folders import Folders
 from pagehook.content.languages import fallbacks, language_tag
 from pagehook.content.problems import ContentError, SetupError
@@ -46,6 +45,7 @@ class CallToAction(Link):
 
 class ThemeSettings(Table):
     logo: str = ""
+    share_image: str = ""
     accent: Colour = ""
     navigation: list[Link] | None = None
     footer: Wording = ""
@@ -222,8 +222,8 @@ def _explain(message: str) -> str:
 
 def parse_settings(data: bytes) -> Settings:
     try:
-        return convert(tomllib.loads(decode_text(data)), Settings)
-    except (ContentError, tomllib.TOMLDecodeError) as error:
+        return convert(decode_toml(data), Settings)
+    except ContentError as error:
         raise SetupError(f"pagehook.toml: {_explain(str(error))}") from None
 
 

@@ -20,7 +20,7 @@ _TEXT_COLUMNS = {"source": "source", "externalid": "externalId", "type": "type",
 _SYNONYMS = {"keywords": "keyword", "searchvolume": "volume", "id": "externalid"}
 # A count has no fraction, so a group of three digits is thousands in any locale.
 _COUNT = re.compile(r"(\d+|\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3})(?:[.,]00?)?")
-_NO_VALUE = ("", "-", "–", "—", "n/a", "#n/a", "na", "null", "none")
+_NO_VALUE = ("", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none")
 _HEADER_WITHIN = 20  # rows of title and notes that may come first
 
 
@@ -76,23 +76,37 @@ def _parse(data: bytes, saved: datetime) -> tuple[list[Topic], list[Problem]]:
     delimiter, header_line, columns = _find_header(text)
     lines = io.StringIO(text, None).readlines()[header_line:]
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    topics, problems = {}, []
+    topics: list[Topic] = []
+    problems = []
     for row in rows:
         cells = dict(zip(columns, (" ".join(cell.split()) for cell in row), strict=False))
-        if not cells.get("keyword") or [_column(cell) for cell in row] == columns:
+        if not cells.get("keyword", "").strip("`") or [_column(cell) for cell in row] == columns:
             continue
         try:
             if any(cell.strip() for cell in row[len(columns) :]):
-                raise ContentError(
-                    f"the row has too many cells; quote text that holds {delimiter!r}"
-                )
-            if any("\n" in cell and delimiter in cell for cell in row[:1]):
-                raise ContentError("the keyword spans several rows; is a quote left open?")
-            topic = _topic(cells, saved)
-            topics[topic.key] = topic
+                raise ContentError(f"the row has too many cells; quote text with {delimiter!r}")
+            if any("\n" in cell and cell.count(delimiter) >= len(columns) - 1 > 0 for cell in row):
+                raise ContentError("one cell holds several rows; is a quote left open?")
+            topics.append(_topic(cells, saved))
         except ContentError as error:
             problems.append(Problem(_FILE, str(error), header_line + rows.line_num))
-    return sorted(topics.values()), problems
+    if topics and _is_total(topics[-1], topics[:-1]):
+        topics.pop()
+    return sorted({topic.key: topic for topic in topics}.values()), problems
+
+
+def _is_total(last: Topic, others: list[Topic]) -> bool:
+    total = sum(topic.fields.get("volume", 0) for topic in others)
+    is_named_so = re.fullmatch(r"(?i)(grand )?(totals?|sum):?", last.fields["keyword"])
+    return bool(is_named_so) and last.fields.get("volume") == total
+
+
+def _count(text: str) -> int:
+    if len(text) < 20 and (count := _COUNT.fullmatch(text)):
+        return int(re.sub(r"\D", "", count[1]))
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d?", text):  # as a spreadsheet shows a large number
+        return round(float(text.replace(",", ".")))
+    raise ContentError(f"the volume {text!r} should be a whole number, like 1200")
 
 
 def _topic(cells: dict[str, str], saved: datetime) -> Topic:
@@ -103,15 +117,13 @@ def _topic(cells: dict[str, str], saved: datetime) -> Topic:
             raise ContentError(f"the status {status!r} should be one of {', '.join(_STATUSES)}")
         fields["status"] = status.lower()
     if volume := given.get("volume"):
-        count = _COUNT.fullmatch(volume) if len(volume) < 20 else None
-        if count is None:
-            raise ContentError(f"the volume {volume!r} should be a whole number, like 1200")
-        fields["volume"] = int(re.sub(r"\D", "", count[1]))
+        fields["volume"] = _count(volume)
     fields |= {name: given[column] for column, name in _TEXT_COLUMNS.items() if column in given}
-    changed = saved
-    if updated := given.get("updated"):
-        moment = parse_moment(updated)
-        if moment is None:
-            raise ContentError(f"the date {updated!r} should start with the year, like 2026-03-01")
-        changed = moment if ":" in updated else moment + timedelta(days=1, microseconds=-1)
-    return Topic(f"{cells['keyword'].casefold()}\t{fields.get('type', '')}", changed, fields)
+    # Spreadsheets rewrite dates in their locale's order. The file's own time is never too early.
+    updated = given.get("updated", "")
+    moment = parse_moment(updated)
+    if moment and ":" not in updated:
+        moment += timedelta(days=1, microseconds=-1)
+    return Topic(
+        f"{cells['keyword'].casefold()}\t{fields.get('type', '')}", moment or saved, fields
+    )

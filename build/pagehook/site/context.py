@@ -49,6 +49,7 @@ class Site(Shown):
     strings: SimpleNamespace
     navigation: list[Link]
     logo: str
+    share_image: str
     accent: str
     author: Link | None
     call_to_action: CallToAction | None
@@ -130,7 +131,7 @@ class Listing(Shown):
     name: str
     description: str = ""
     articles: list[Teaser] = []
-    pages: list[Teaser] = []
+    pages: list[Link] = []
     sections: list[Link] = []
     categories: list[Link] = []
     directory: str = ""

@@ -31,7 +31,10 @@ def _is_skipped(name: str) -> bool:
 
 
 def theme_files(folder: Path) -> dict[str, int]:
-    return {name: stamp_of(stat) for name, stat in sorted(walk(str(folder), _is_skipped))}
+    return {
+        name: stamp_of(stat)
+        for name, stat in sorted(walk(str(folder), _is_skipped, follow_links=True))
+    }
 
 
 @dataclass(frozen=True)

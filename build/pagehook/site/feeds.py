@@ -1,6 +1,7 @@
 """Atom feeds of the newest articles, per language and per content type."""
 
 import re
+import sqlite3
 from datetime import datetime
 from html import escape
 
@@ -12,7 +13,7 @@ from pagehook.site import lists
 from pagehook.site.articles import copy_of
 from pagehook.site.body import Links, sections_of
 from pagehook.site.claims import Generated, Page
-from pagehook.site.studio import NotYetError, Studio
+from pagehook.site.studio import Studio
 
 _ENTRIES = 15
 _CONTENT_CHARACTERS = 100_000  # a longer article appears with its summary only
@@ -52,8 +53,10 @@ def _entry(studio: Studio, page: Page) -> str:
     studio.view.note(f"all:{page.key()}")
     try:
         content = studio.view.remembering(("entry", page.address), _content, studio, page)
-    except NotYetError:
-        content = ""  # one broken article must not hold up a takedown of another
+    except sqlite3.Error:
+        raise
+    except Exception:  # its own page reports why; it must not hold up the takedown of another
+        content = ""
     category = studio.category(page)
     parts = [
         f"<id>{_urn(page.uid + page.lang)}</id>",

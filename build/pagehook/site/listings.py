@@ -121,14 +121,15 @@ def listing_of(studio: Studio, claim: Listing) -> context.Listing:
     members = lists.pages(lang, hub.path)
     articles = view.newest(members if hub.path else lists.latest(lang), lists.HUB_PAGES)
     shown = {settings.href(page.address) for page in articles} | {link.href for link in sections}
-    loose = [] if hub.path else map(studio.teaser, view.newest(members, lists.HUB_PAGES))
+    loose = [] if hub.path else view.newest(members, lists.HUB_PAGES)
+    plain_pages = sorted((page.title, settings.href(page.address)) for page in loose)
     has_directory = most in (len(sections), len(categories))
     details = view.named(ValueDetails, hub.path)
     return context.Listing(
         name=hub.name,
         description=(details and details.value.description) or _description(studio, hub),
         articles=[studio.teaser(page, with_cover=True) for page in articles if page.address],
-        pages=sorted((page for page in loose if page.href not in shown), key=lambda p: p.title),
+        pages=[context.Link(title, href) for title, href in plain_pages if href not in shown],
         sections=sections[: lists.HUB_CHILDREN],
         categories=categories[: lists.HUB_CHILDREN],
         directory=settings.href(directory_address(settings, lang, hub.path)) * has_directory,

@@ -1,6 +1,5 @@
 """What changes with the language: interface strings, dates, names and direction."""
 
-import tomllib
 from datetime import date
 from functools import cache, lru_cache
 from types import SimpleNamespace
@@ -8,7 +7,7 @@ from types import SimpleNamespace
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton
 
-from pagehook.content.documents import convert, decode_text
+from pagehook.content.documents import convert, decode_toml
 from pagehook.content.languages import fallbacks, language_tag
 from pagehook.content.problems import ContentError
 from pagehook.site.design import BUNDLED_PREFIX, Design
@@ -84,7 +83,7 @@ def _with_script(lang: str) -> str:
 @lru_cache(maxsize=256)
 def _parse_strings(name: str, data: bytes) -> dict[str, str]:
     try:
-        return convert(tomllib.loads(decode_text(data)), dict[str, str])
-    except (ContentError, tomllib.TOMLDecodeError) as error:
+        return convert(decode_toml(data), dict[str, str])
+    except ContentError as error:
         message = f'{error}; each line should be: name = "text"'
         raise ContentError(message, file=f"templates/{name}") from None

@@ -3,6 +3,7 @@
 from hashlib import sha256
 from pathlib import Path
 
+from pagehook.content.problems import ContentError
 from pagehook.site.claims import CoverInUse, Media, MediaCopy, Static
 from pagehook.site.covers import copies, resize_memo, resized_copy
 from pagehook.site.studio import NotYetError, Studio
@@ -30,4 +31,8 @@ def render_media_copy(studio: Studio, claim: MediaCopy) -> bytes:
     if studio.hurry and resize_memo(studio.folders.cache, *size).recall() is None:
         studio.notes.slow.append(claim.source)
         raise NotYetError
-    return resized_copy(studio.folders.cache, data, *size)
+    try:
+        return resized_copy(studio.folders.cache, data, *size)
+    except ContentError as error:
+        error.file = f"content/{claim.source}"
+        raise

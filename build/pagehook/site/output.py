@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pagehook.content.digests import digest
+from pagehook.content.durable import read_if_present
 from pagehook.content.files import remove_file, replace_file, walk
 from pagehook.content.folders import Folders
 from pagehook.content.settings import Settings
@@ -51,7 +52,7 @@ class Output:
     def write(
         self, file: str, data: bytes, last_digest: str | None = None, *, owned: bool = True
     ) -> Written:
-        path, rescued = self.path(file), ""
+        path = self.path(file)
         new_digest = digest(data)
         if last_digest == NO_FILE:
             return Written(new_digest, output_stamp(replace_file(path, data)), True)
@@ -64,18 +65,22 @@ class Output:
             old = b""
         if not owned:
             raise ForeignFileError
-        if last_digest and old.strip(b"\0") and digest(old) != last_digest:
-            rescued = self._rescue(file, old)
+        rescued = self._rescue(file, old, last_digest)
         return Written(
             new_digest, output_stamp(replace_file(path, data, overwrites=bool(old))), True, rescued
         )
 
-    def _rescue(self, file: str, data: bytes) -> str:
+    def _rescue(self, file: str, data: bytes, last_digest: str | None) -> str:
+        """Keep what someone has put in our file's place. A crash leaves only zeros there."""
+        if not last_digest or not data.strip(b"\0") or digest(data) == last_digest:
+            return ""
         kept = self._folders.private / "replaced" / digest(data, 12) / Path(file).name
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(data)
         return str(kept.relative_to(self._folders.root))
 
-    def remove(self, file: str) -> bool:
+    def remove(self, file: str, last_digest: str | None = None) -> bool:
+        if last_digest:
+            self._rescue(file, read_if_present(Path(self.path(file))) or b"", last_digest)
         stop = self._folders.root if file.startswith(HOST_CONFIG) else self.folder
         return remove_file(Path(self.path(file)), up_to=stop)

@@ -116,7 +116,8 @@ class Ownership:
         )
 
     def release(self, file: str) -> None:
-        self.removed += self._output.remove(file)
+        written = self._ledger.value("SELECT digest FROM outputs WHERE key = ?", file_key(file))
+        self.removed += self._output.remove(file, written)
         self._disown(file)
 
     def release_unwritten(self, output_id: int) -> None:

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import sqlite3
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -115,6 +116,7 @@ def _render(
     notes, file = studio.notes, claim.file()
     result.is_article = isinstance(claim, claims.Page)
     result.is_page = result.is_article or isinstance(claim, claims.Listing)
+    source = claim.origin() and f"content/{claim.origin()}"
     try:
         kind = claim.kind if isinstance(claim, claims.Generated) else type(claim)
         content = _RENDERERS[kind](studio, claim)
@@ -134,12 +136,17 @@ def _render(
         notes.problems.append(Problem(output.label(file or ""), message, warning=True))
     except ContentError as error:
         result.retry = NEXT_EDIT
-        notes.problems.append(error.problem(f"content/{getattr(claim, 'source', '')}"))
+        notes.problems.append(error.problem(source))
     except OSError as error:
         result.retry = NEXT_BUILD
         # A full disk is one problem, however many files it stops.
         file = "" if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT) else file
         notes.problems.append(Problem(output.label(file or ""), f"cannot write: {error.strerror}"))
+    except (sqlite3.Error, msgspec.DecodeError):
+        raise  # the cache's fault, which the builder mends
+    except Exception as error:  # a library that chokes on one article must not stop the others
+        result.retry = NEXT_EDIT
+        notes.problems.append(Problem(source, f"cannot build {claim.address}: {error!r}"))
     result.outdated, result.slow = notes.outdated, notes.slow
     if notes.outdated or notes.slow:
         result.retry = NEXT_BUILD

@@ -110,7 +110,8 @@ class Studio:
             locale=locales.open_graph_locale(lang),
             strings=self.strings(lang),
             navigation=navigation,
-            logo=self._logo(),
+            logo=self._image(theme.logo),
+            share_image=self.absolute(self._image(theme.share_image)),
             accent=theme.accent,
             author=self._configured_link(author_link, lang) if theme.author else None,
             call_to_action=call,
@@ -121,14 +122,13 @@ class Studio:
             feed=settings.href(feed_address(settings, lang, "")) if has_home else "",
         )
 
-    def _logo(self) -> str:
-        logo = self.settings.theme.logo
-        name = logo.lstrip("/").removeprefix("templates/").removeprefix("static/")
+    def _image(self, given: str) -> str:
+        name = given.lstrip("/").removeprefix("templates/").removeprefix("static/")
         if name in self.design.assets:
             return self.settings.href(self.design.assets[name])
-        if logo and not is_linkable(logo):
-            raise ContentError(f"the logo templates/static/{name} is missing", file="pagehook.toml")
-        return logo
+        if given and not is_linkable(given):
+            raise ContentError(f"templates/static/{name} is missing", file="pagehook.toml")
+        return given
 
     def _configured_link(self, link: LinkSetting, lang: str) -> context.Link:
         is_safe = is_linkable(link.url) or link.url.startswith(("mailto:", "tel:"))

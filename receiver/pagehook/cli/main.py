@@ -1,6 +1,8 @@
 """The `pagehook` command."""
 
+import os
 import sqlite3
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -55,3 +57,6 @@ class _Commands(click.Group):
 @click.option("--site", metavar="DIR", expose_value=False, callback=remember_site, hidden=True)
 def main() -> None:
     """A static site generator fed by AutoPSEO's webhooks."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # Addresses are file names, so the output would otherwise depend on the locale.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})

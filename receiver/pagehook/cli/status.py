@@ -42,7 +42,7 @@ def command(folders: Folders, article: str | None, as_json: bool) -> None:
 def _show_overview(state: Overview) -> None:
     ping = f"{_time(state.last_ping)} UTC" if state.last_ping else "none from AutoPSEO yet"
     waiting = f"{counted(state.unbuilt_changes, 'change')} waiting; is `pagehook serve` running?"
-    _line(f"Articles:   {state.articles:,}")
+    _line(f"Articles:   {state.articles:,} stored")
     _line(f"Last ping:  {ping}")
     _line(f"Build:      {waiting if state.unbuilt_changes else 'up to date'}")
     _line(f"Deploy:     {_deploy(state.deploy)}")

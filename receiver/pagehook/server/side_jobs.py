@@ -18,7 +18,7 @@ def _builder(folders: Folders) -> "Builder":
     import pagehook.site.render  # noqa: F401  (now, rather than during the first delivery)
     from pagehook.site.builder import Builder
 
-    return Builder(folders, hurry=True)
+    return Builder(folders, live=True)
 
 
 def build(folders: Folders, *, scan: bool, look: bool) -> Report:

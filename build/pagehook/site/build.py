@@ -1,0 +1,210 @@
+"""A build, top to bottom. A cold one is an incremental one in which everything has changed."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from pagehook.content.catalogue import Catalogue, Progress
+from pagehook.content.database import CacheLostError
+from pagehook.content.dates import now
+from pagehook.content.folders import Folders
+from pagehook.content.problems import Problem
+from pagehook.content.workers import batched, spread
+from pagehook.hosts import host_of
+from pagehook.site import search
+from pagehook.site.claims import LATER
+from pagehook.site.design import Design
+from pagehook.site.ledger import Ledger
+from pagehook.site.output import Output
+from pagehook.site.ownership import Ownership, Spared
+from pagehook.site.plan import plan_content, plan_design, plan_search, settle_lists
+from pagehook.site.results import NEXT_BUILD, NEXT_LOOK, Report, Result
+
+_PASSES = 3  # over files that changed while we read them; the next build takes the rest
+# Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
+_BATCH, _IMAGE_BATCH = 200, 12
+_PLANNING_CACHE_KIB = 100_000  # filled only by a large plan, whose indexes grow in random order
+
+
+class Tools(NamedTuple):
+    folders: Folders
+    catalogue: Catalogue
+    ledger: Ledger
+    workers: int
+    progress: Progress
+    hurry: bool  # report what is slow to prepare, instead of waiting for it
+
+
+class Build:
+    def __init__(self, tools: Tools, design: Design, *, look: bool) -> None:
+        self.tools = tools
+        self.design = design
+        self.look = look
+        self.ledger = tools.ledger
+        self.catalogue = tools.catalogue
+        self.output = Output(tools.folders, design.settings)
+        self.ownership = Ownership(self.ledger, self.output)
+        self.report = Report()
+        self.outdated: set[str] = set()
+        self.identity = self.ledger.recall("identity")
+
+    def run(self, *, scan: bool) -> Report:
+        ledger = self.ledger
+        ledger.touched_places.clear()
+        ledger.run(f"PRAGMA cache_size = -{_PLANNING_CACHE_KIB}")
+        for number in range(_PASSES):
+            with ledger.transaction():
+                if number == 0:
+                    self._take_stock()
+                    if scan:
+                        self._scan()
+                self._plan()
+            while ids := self._next_round():
+                self._render(ids)
+            if not self.outdated:
+                break
+            self.catalogue.refresh(self.outdated)
+            self.outdated.clear()
+            if not self.catalogue.is_filled():
+                raise CacheLostError
+        search_is_stale = self.design.settings.search and ledger.search_is_stale()
+        with ledger.transaction():
+            broken = self.catalogue.broken().keys() | ledger.failed_sources()
+            self.ownership.sweep(Spared(broken, search=search_is_stale))
+            self.ownership.save()
+            ledger.remember("built", ledger.recall("serial"))
+            if self.report.written or self.ownership.removed or not ledger.recall("edition"):
+                ledger.remember("edition", now())
+        self.report.edition = ledger.recall("edition")
+        self.report.removed = self.ownership.removed
+        self.report.problems += self._problems()
+        if search_is_stale:
+            self.report.search_is_stale = search.is_installed()
+            self.report.problems += [] if self.report.search_is_stale else [search.MISSING]
+        return self.report
+
+    def _take_stock(self) -> None:
+        ledger, design = self.ledger, self.design
+        # After a crash these may have been written, and must not look like someone's edit.
+        ledger.run("UPDATE outputs SET digest = NULL WHERE pending > 0")
+        basis = f"{design.settings_digest}{self.catalogue.identity()}"
+        if ledger.recall("basis") != basis:
+            ledger.forget_plan()
+            ledger.remember("basis", basis)
+            self.look = True
+        elif ledger.recall("fingerprint") != design.fingerprint:
+            ledger.run("UPDATE outputs SET pending = turn WHERE turn AND key LIKE '/%'")
+        ledger.remember("fingerprint", design.fingerprint)
+        self.ownership.reconcile(thorough=self.look)
+        if self.look:
+            plan_design(ledger, design)
+
+    def _scan(self) -> None:
+        def plan_while_workers_read(phase: str, done: int, total: int) -> None:
+            plan_content(self.ledger, self.catalogue, self.design.settings)
+            self.tools.progress(phase, done, total)
+
+        self.catalogue.scan(self.tools.workers, plan_while_workers_read)
+        if not self.ledger.recall("basis").endswith(self.catalogue.identity()):
+            raise CacheLostError
+
+    def _plan(self) -> None:
+        self.ledger.run(
+            "UPDATE outputs INDEXED BY troubled SET pending = turn"
+            " WHERE problems IS NOT NULL AND retry BETWEEN 1 AND ?",
+            NEXT_LOOK if self.look else NEXT_BUILD,
+        )
+        plan_content(self.ledger, self.catalogue, self.design.settings)
+        if self.design.settings.search:
+            plan_search(self.ledger, self.tools.folders, self.design.settings)
+        settle_lists(self.ledger, self.design.settings)
+
+    def _next_round(self) -> list[int]:
+        turn = self.ledger.value("SELECT min(pending) FROM outputs WHERE pending > 0") or 0
+        sql = "SELECT id FROM outputs WHERE pending > 0 AND pending <= ? ORDER BY pending, id"
+        return self.ledger.column(sql, max(turn, LATER))
+
+    def _render(self, ids: list[int]) -> None:
+        from pagehook.site.render import Round, render_in_worker, render_outputs
+
+        ledger, tools = self.ledger, self.tools
+        with ledger.transaction():
+            for batch in batched(ids, 5000):
+                self.ownership.reserve(batch)
+            self.ownership.save()
+        round_ = Round(tools.folders, self.design, self.identity, tools.hurry)
+        images = ledger.value(
+            "SELECT count(*) FROM outputs WHERE pending > 0 AND key LIKE '%/covers/%'"
+        )
+        size = _IMAGE_BATCH if images > len(ids) / 2 else _BATCH
+        batches = batched(ids, size)
+        if tools.workers > 1 and len(batches) > 2:
+            # SQLite connections must not cross a fork.
+            work = partial(render_in_worker, round_)
+            results = spread(work, batches, tools.workers, before_fork=ledger.close)
+        else:
+            results = map(partial(render_outputs, ledger, round_.studio(ledger)), batches)
+        yielding: list[Result] = []
+        for number, rendered in enumerate(results):
+            if ledger.recall("identity") != self.identity:
+                raise CacheLostError
+            with ledger.transaction():
+                self._record([result for result in rendered if result.claims is None])
+            yielding += [result for result in rendered if result.claims is not None]
+            tools.progress("Rendering", number * size + len(rendered), len(ids))
+        # New claims change the plan, so they wait for the end of the round.
+        with ledger.transaction():
+            self._record(yielding)
+            for some in batched(yielding, 1000):
+                keys = dict(ledger.outputs([result.id for result in some], "outputs.key"))
+                ledger.restate({f"output:{keys[r.id]}": r.claims or [] for r in some})
+            settle_lists(ledger, self.design.settings)
+            self.ownership.save()
+
+    def _record(self, results: Sequence[Result]) -> None:
+        report = self.report
+        self.ownership.reserve([r.id for r in results if r.adopted], even_if_present=True)
+        self.ledger.run_many(
+            "UPDATE outputs SET pending = 0, retry = ?, problems = ?, yields = coalesce(?, yields),"
+            " digest = coalesce(?, digest), stamp = coalesce(?, stamp) WHERE id = ?",
+            (
+                (
+                    r.retry,
+                    r.problems,
+                    None if r.claims is None else bool(r.claims),
+                    r.written and r.written.digest,
+                    r.written and r.written.stamp,
+                    r.id,
+                )
+                for r in results
+            ),
+        )
+        self.ledger.run_many(
+            "REPLACE INTO reads(rowid, topics) VALUES (?, ?)",
+            ((result.id, result.reads) for result in results if result.reads is not None),
+        )
+        if any(r.is_article and r.written and r.written.changed for r in results):
+            self.ledger.note_articles_changed()
+        for result in results:
+            if result.failed:
+                self.ownership.release_unwritten(result.id)
+            elif result.written:
+                report.rendered += result.is_page
+                report.written += result.written.changed
+                if result.written.rescued:
+                    message = (
+                        "was edited in the output folder, which every build overwrites; "
+                        "put your own files in templates/static/"
+                    )
+                    report.problems.append(Problem(result.written.rescued, message, warning=True))
+            self.outdated.update(result.outdated)
+            report.slow.update(result.slow)
+
+    def _problems(self) -> list[Problem]:
+        problems = self.ledger.problems()
+        problems.update(self.catalogue.problems())
+        if limit := host_of(self.design.settings).limit:
+            count = self.ledger.value("SELECT count(*) FROM outputs WHERE mark IS NOT NULL")
+            if count > limit.files and (message := limit.check(self.ledger.files(), count)):
+                problems.add(Problem(self.design.settings.output, message, warning=True))
+        return sorted(problems)
