@@ -84,7 +84,7 @@ class ArticleCard(Packed):
         names.append(f"{'export' if self.exportable else 'kept'}:{self.external_id}")
         if self.live and self.cover and self.cover.sha256:
             names.append(f"cover:{self.cover.media}")
-        if self.delivery and (self.edited or self.delivery.displaced_edit):
+        if self.delivery and not self.unpublished and (self.edited or self.delivery.displaced_edit):
             names.append("edited")
         if self.oddities:
             names.append("odd")
