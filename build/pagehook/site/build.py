@@ -75,6 +75,7 @@ class Build:
             ledger.remember("built", ledger.recall("serial"))
             if self.report.written or self.ownership.removed or not ledger.recall("edition"):
                 ledger.remember("edition", now())
+        ledger.run("PRAGMA shrink_memory")  # a live builder would keep that cache for months
         self.report.edition = ledger.recall("edition")
         self.report.removed = self.ownership.removed
         self.report.problems += self._problems()

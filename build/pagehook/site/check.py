@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
@@ -25,11 +25,11 @@ from pagehook.site.output import Output
 from pagehook.site.removals import removed_from
 
 _BATCH = 200
-# In text and in attribute values `<` is escaped, so these match only real tags.
+# In text and in attribute values `<` is escaped, so this matches only real tags.
 _REFERENCE = re.compile(
     r'<(?:a|link|img|script|source|video|audio)\b[^<>]*? (?:href|src)="([^"]*)"'
 )
-_ID = re.compile(r'<[^<>]*? id="([^"]*)"')
+_ID = re.compile(r' id="([^"]*)"')
 _TITLE = re.compile(r"<title>([^<]*)</title>")
 _DESCRIPTION = re.compile(r'<meta name="description" content="([^"]*)"')
 
@@ -77,7 +77,7 @@ class _Targets:
     def __init__(self, output: Output, settings: Settings, rules: dict[str, Rule]) -> None:
         self.settings = settings
         self.rules = rules
-        self._output = output
+        self._anchors_of = lru_cache(1000)(lambda file: _anchors(_read(output, file)))
         self._files = {file for file, _ in output.files()}
 
     def fault(self, target: str) -> str:
@@ -89,7 +89,7 @@ class _Targets:
             if file in self._files:
                 if not fragment or not file.endswith(".html") or fragment == "top":
                     return ""
-                has_anchor = fragment in _anchors(_read(self._output, file))
+                has_anchor = fragment in self._anchors_of(file)
                 return "" if has_anchor else "but that page has no such anchor"
         return "which does not exist" if is_ours(address, self.settings) else ""
 

@@ -12,6 +12,7 @@ from pagehook.content.folders import Folders
 from pagehook.content.problems import Problem
 from pagehook.content.workers import batched
 from pagehook.site.claims import Claim, Page, decode_claim, encode_claim
+from pagehook.site.results import NEXT_LOOK
 
 _SCHEMA = """
 CREATE TABLE claims(owner TEXT, key TEXT, rank TEXT, claim BLOB);
@@ -162,7 +163,9 @@ class Ledger(Database):
 
     def failed_sources(self) -> set[str]:
         failed = self.column(
-            "SELECT claim FROM outputs INDEXED BY troubled WHERE problems IS NOT NULL AND retry"
+            "SELECT claim FROM outputs INDEXED BY troubled "
+            " WHERE problems IS NOT NULL AND retry NOT IN (0, ?)",
+            NEXT_LOOK,  # a foreign file is in the way, so there is no last good page to keep
         )
         return {claim.source for data in failed if isinstance(claim := decode_claim(data), Page)}
 

@@ -27,7 +27,7 @@ def command(folders: Folders, article: str | None, as_json: bool) -> None:
     ledger = Ledger(folders)
     if article is None:
         state = ledger.mending(lambda: overview(store, ledger, settings))
-        echo_json(state) if as_json else _show_overview(state)
+        (echo_json if as_json else _show_overview)(state)
         is_broken = any(not problem.warning for problem in state.problems)
         sys.exit(1 if is_broken or state.deploy.state == "failing" else 0)
     found, names = locate(store, settings, article), [article, *paths_meant(article, settings)]
@@ -36,7 +36,7 @@ def command(folders: Folders, article: str | None, as_json: bool) -> None:
     )
     if told is None:
         raise SiteProblem(f"Nothing has arrived for {article!r}, and no page has that address.")
-    echo_json(told) if as_json else _show_story(told)
+    (echo_json if as_json else _show_story)(told)
 
 
 def _show_overview(state: Overview) -> None:
