@@ -130,6 +130,26 @@ def test_the_next_build_repairs_any_damage(site, damage):
     assert tree(site.output) == expected
 
 
+def test_a_lost_search_index_is_made_again(built):
+    built.configure("search = true")
+    built.build()
+    shutil.rmtree(built.root / ".pagehook/search")
+    shutil.rmtree(built.output)
+    built.build()
+    assert (built.output / "ph-search/pagefind.js").exists()
+    built.assert_equals_clean_build()
+
+
+def test_the_build_after_one_cut_short_tells_the_deploy_of_a_new_edition(built, monkeypatch):
+    before = built.build().edition
+    built.edit(text="Corrected.")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("pagehook.site.ownership.Ownership.sweep", lambda *_: 1 / 0)
+        built.build()
+    report = built.build()
+    assert (report.written, report.edition > before) == (0, True)
+
+
 @pytest.mark.parametrize("output", [".", "..", "content", "content/out", "link", "templates"])
 def test_an_output_folder_that_overlaps_the_sources_is_refused(site, output):
     (site.root / "link").symlink_to("content")

@@ -52,6 +52,8 @@ class Build:
         ledger = self.ledger
         ledger.touched_places.clear()
         ledger.run(f"PRAGMA cache_size = -{_PLANNING_CACHE_KIB}")
+        # One that was cut short may have changed the output without saying so to the deploy.
+        followed_whole_build = ledger.recall("whole")
         for number in range(_PASSES):
             with ledger.transaction():
                 if number == 0:
@@ -73,8 +75,9 @@ class Build:
             self.ownership.sweep(Spared(broken, search=search_is_stale))
             self.ownership.save()
             ledger.remember("built", ledger.recall("serial"))
-            if self.report.written or self.ownership.removed or not ledger.recall("edition"):
+            if self.report.written or self.ownership.removed or not followed_whole_build:
                 ledger.remember("edition", now())
+            ledger.remember("whole", True)
         ledger.run("PRAGMA shrink_memory")  # a live builder would keep that cache for months
         self.report.edition = ledger.recall("edition")
         self.report.removed = self.ownership.removed
@@ -96,6 +99,7 @@ class Build:
         elif ledger.recall("fingerprint") != design.fingerprint:
             ledger.run("UPDATE outputs SET pending = turn WHERE turn AND key LIKE '/%'")
         ledger.remember("fingerprint", design.fingerprint)
+        ledger.remember("whole", False)
         self.ownership.reconcile(thorough=self.look)
         if self.look:
             plan_design(ledger, design)

@@ -71,11 +71,10 @@ def plan_content(ledger: Ledger, catalogue: Catalogue, settings: Settings) -> No
 
 def plan_search(ledger: Ledger, folders: Folders, settings: Settings) -> None:
     edition = indexed_edition(folders)
-    if edition and edition != ledger.recall("search"):
+    if edition != ledger.recall("search"):
         claims = search_claims(folders, settings)
-        if claims is not None:
-            ledger.restate({"search": claims})
-            ledger.remember("search", edition)
+        ledger.restate({"search": claims or []})
+        ledger.remember("search", "" if claims is None else edition)
 
 
 def settle_lists(ledger: Ledger, settings: Settings) -> None:
