@@ -50,13 +50,25 @@ class Output:
         yield from walk(str(self._folders.host_config), prefix=HOST_CONFIG)
 
     def write(
-        self, file: str, data: bytes, last_digest: str | None = None, *, owned: bool = True
+        self,
+        file: str,
+        data: bytes,
+        last_digest: str | None = None,
+        last_stamp: int | None = None,
+        *,
+        owned: bool = True,
     ) -> Written:
         path = self.path(file)
         new_digest = digest(data)
         if last_digest == NO_FILE:
             return Written(new_digest, output_stamp(replace_file(path, data)), True)
         try:
+            if last_digest and last_stamp and output_stamp(os.stat(path)) == last_stamp:
+                # It is as we left it, so there is no need to read it.
+                if new_digest == last_digest:
+                    return Written(new_digest, last_stamp, False)
+                stat = replace_file(path, data, overwrites=True)
+                return Written(new_digest, output_stamp(stat), True)
             with open(path, "rb", buffering=0) as existing:
                 old = existing.readall()
                 if old == data:

@@ -80,7 +80,7 @@ def render_in_worker(round_: Round, ids: Sequence[int]) -> list[Result]:
 def render_outputs(ledger: Ledger, studio: Studio, ids: Sequence[int]) -> list[Result]:
     output = Output(studio.folders, studio.settings)
     reads = "(SELECT topics FROM reads WHERE rowid = outputs.id)"
-    rows = ledger.outputs(ids, f"turn, claim, file, digest, yields, {reads}")
+    rows = ledger.outputs(ids, f"turn, claim, file, digest, stamp, yields, {reads}")
     results = []
     for _, of_one_turn in groupby(rows, itemgetter(1)):
         for group in batched(list(of_one_turn), _GROUP):
@@ -109,6 +109,7 @@ def _render(
     data: bytes,
     owned: str | None,
     digest: str | None,
+    stamp: int | None,
     yielded: bool,
     old_reads: str | None,
 ) -> Iterator[None]:
@@ -123,7 +124,7 @@ def _render(
         if isinstance(content, Generator):
             content = yield from content
         if file and content is not None:
-            result.written = output.write(file, content, digest, owned=owned is not None)
+            result.written = output.write(file, content, digest, stamp, owned=owned is not None)
             result.adopted = owned is None
         if notes.claims or yielded:
             result.claims = notes.claims

@@ -29,7 +29,7 @@ class LiveBuilder:
         self._folders = folders
         self._on_built = on_built
         self._on_failure = on_failure
-        self._process = SideProcess(niceness=5)  # answering comes first
+        self._process = SideProcess(niceness=10)  # answering comes first
         self._background = SideProcess(niceness=10)
         self.chore = Chore("The build", self._build, on_failure=self._failed)
         self._slow_chore = Chore("Preparing long articles", self._prepare, patient=True)
