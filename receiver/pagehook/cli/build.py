@@ -26,6 +26,7 @@ def command(folders: Folders, watch: bool, clean: bool, workers: int | None, as_
         click.echo(report.summary())
     if watch:
         _watch(folders)
+    gc.freeze()  # or the interpreter collects everything once more on its way out
     sys.exit(1 if report.errors else 0)
 
 

@@ -1,5 +1,6 @@
 """The `pagehook` command."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -34,6 +35,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        # Imports and builds make few cycles, and looking for them often is a tenth of a start.
+        gc.set_threshold(50_000)
         command: click.Command = import_module(f"pagehook.cli.{cmd_name}").command
         return command
 
