@@ -102,6 +102,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def require(found, what):
     """A laptop may lack a server or a browser; CI may not."""
     if not found:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from urllib.parse import unquote
@@ -14,7 +13,7 @@ import pytest
 
 from pagehook.hosts.deploy.manifest import MANIFEST_FILE, Manifest
 from pagehook.site.publish import take_snapshot
-from support import PAGEHOOK, article, eventually, free_port
+from support import PAGEHOOK, article, eventually, free_port, is_listening
 
 
 class Bucket:
@@ -49,13 +48,9 @@ def bucket(tmp_path, monkeypatch):
     port, log = free_port(), tmp_path / "s3.log"
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
 
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
         try:
-            eventually(is_listening, 60)
+            eventually(lambda: is_listening(port), 60)
             yield Bucket(port, log)
         finally:
             server.kill()

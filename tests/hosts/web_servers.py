@@ -2,11 +2,10 @@
 
 import os
 import signal
-import socket
 import subprocess
 from contextlib import contextmanager
 
-from support import PAGEHOOK, eventually, free_port, node_package, program
+from support import PAGEHOOK, eventually, free_port, is_listening, node_package, program
 
 
 def _nginx(site, work, port, prefix):
@@ -97,13 +96,12 @@ def web_server(host, site, prefix=""):
             command, cwd=work, env=environment, stdout=log, stderr=log, start_new_session=True
         )
 
-    def is_listening():
+    def is_up():
         assert process.poll() is None, (work / "log").read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+        return is_listening(port)
 
     try:
-        eventually(is_listening, 90)
+        eventually(is_up, 90)
         yield port
     finally:
         if process.poll() is None:

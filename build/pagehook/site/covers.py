@@ -49,8 +49,9 @@ def resized_copy(cache: Path, data: bytes, digest: str, width: int, extension: s
 def prepare_sizes(cache: Path, data: bytes) -> None:
     from pagehook.content.images import dimensions
 
+    digest = sha256(data).hexdigest()
     for width, extension in sizes(dimensions(io.BytesIO(data))[0]):
-        resized_copy(cache, data, sha256(data).hexdigest(), width, extension)
+        resized_copy(cache, data, digest, width, extension)
 
 
 def picture(view: View, settings: Settings, name: str, alt: str) -> Picture | None:

@@ -119,7 +119,7 @@ def _claims_of(source: str, card: Card, settings: Settings) -> list[Claim]:
 
 
 def _root(address: str, given: str, settings: Settings) -> str:
-    configured = settings.type_at(address) if settings.types else None
+    configured = settings.type_at(address)
     if configured and configured[1].path != address:
         return configured[1].path
     return given
