@@ -88,6 +88,7 @@ def test_kill_during_a_deploy_is_repaired_by_the_next(site):
             assert deploying.poll() is None
         kill(deploying.pid)
     assert_whole_pages(live)
+    (live / "answers/.pagehook-tmp-1").write_text("as if it was killed in mid-write")
     (site.root / "content/articles/a0.json").unlink()
     site.run("deploy")
     ours, theirs = ({n: d for n, d in tree(f).items() if n[0] != "."} for f in (site.output, live))
@@ -98,6 +99,7 @@ def test_a_killed_render_worker_is_replaced(site):
     fill(site)
     with subprocess.Popen([*PAGEHOOK, "build", "--workers", "2"], cwd=site.root) as building:
         eventually(lambda: site.has("/answers/a0"))
+        site.write("site_output/answers/.pagehook-tmp-1", "as if it was killed in mid-write")
         psutil.Process(building.pid).children()[0].kill()
     assert building.returncode == 0
     site.assert_equals_clean_build()

@@ -57,6 +57,10 @@ def _leads_back(link: str) -> bool:
     return any(parent.resolve().is_relative_to(target) for parent in Path(link).parents)
 
 
+def is_temporary(file: str) -> bool:
+    return file.rpartition("/")[2].startswith(TEMPORARY)
+
+
 def stamp_of(stat: os.stat_result) -> int:
     # The change time catches tools that preserve the modification time.
     return hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
@@ -100,3 +104,9 @@ def remove_file(path: Path, *, up_to: Path) -> bool:
         for folder in takewhile(up_to.__ne__, path.parents):
             folder.rmdir()
     return existed
+
+
+def remove_temporaries(folder: Path) -> None:
+    """What a process was writing when it was killed."""
+    for file in [file for file, _ in walk(str(folder), ".git".__eq__) if is_temporary(file)]:
+        remove_file(folder / file, up_to=folder)

@@ -46,6 +46,7 @@ def spread(
     batches: Sequence[T],
     workers: int,
     before_fork: Callable[[], None] = lambda: None,
+    after_kill: Callable[[], None] = lambda: None,
 ) -> Iterator[R]:
     """Yield `work(batch)` in order. If a worker is killed, new ones take up what is left."""
     if workers == 1:
@@ -74,3 +75,4 @@ def spread(
                 raise OSError("worker processes keep being killed; is memory short?") from None
         finally:
             pool.shutdown(cancel_futures=True)
+        after_kill()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.content.database import CacheLostError
 from pagehook.content.dates import now
+from pagehook.content.files import remove_temporaries
 from pagehook.content.folders import Folders
 from pagehook.content.problems import Problem
 from pagehook.content.workers import batched, spread
@@ -146,7 +147,13 @@ class Build:
         if tools.workers > 1 and len(batches) > 2:
             # SQLite connections must not cross a fork.
             work = partial(render_in_worker, round_)
-            results = spread(work, batches, tools.workers, before_fork=ledger.close)
+            results = spread(
+                work,
+                batches,
+                tools.workers,
+                ledger.close,
+                partial(remove_temporaries, self.output.folder),
+            )
         else:
             results = map(partial(render_outputs, ledger, round_.studio(ledger)), batches)
         yielding: list[Result] = []

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from pagehook.content.database import LAST
 from pagehook.content.digests import digest
-from pagehook.content.files import TEMPORARY, walk
+from pagehook.content.files import is_temporary, walk
 from pagehook.hosts.rules import ASSETS, MANIFEST
 from pagehook.site.claims import SEARCH_FOLDER, Claim, decode_claim, file_key, mark_of
 from pagehook.site.ledger import Ledger
@@ -83,7 +83,7 @@ class Ownership:
             if not found or not (intact or _name_hash(file) in listed):
                 self._disown(file)
         for file in on_disk:
-            if file.rpartition("/")[2].startswith(TEMPORARY):
+            if is_temporary(file):
                 self._output.remove(file)
             elif listed and (line := listed.get(_name_hash(file))):
                 ledger.run(

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pagehook.content.durable import read_if_present, write_durably
-from pagehook.content.files import remove_file, replace_file
+from pagehook.content.files import remove_file, remove_temporaries, replace_file
 from pagehook.hosts.deploy.manifest import MANIFEST_FILE, Entry, Snapshot
-from pagehook.hosts.deploy.target import FileByFile
+from pagehook.hosts.deploy.target import Done, FileByFile
 from pagehook.hosts.rules import HOST_CONFIG
 
 
@@ -40,6 +40,10 @@ class FolderTarget(FileByFile):
 
     def lost(self, deployed: Collection[str]) -> set[str]:
         return {file for file in deployed if not self._has(file)}
+
+    def apply(self, uploads: list[str], deletions: list[str], done: Done) -> None:
+        remove_temporaries(self._folder)
+        super().apply(uploads, deletions, done)
 
     def put(self, file: str, data: bytes) -> None:
         replace_file(f"{self._folder}/{file}", data)
