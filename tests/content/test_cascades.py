@@ -18,12 +18,15 @@ HIDING = [
     ("posts.json", '{"draft": true, "tags": ', 0),
     ("posts.11tydata.json", '{"eleventyComputed": {"permalink": false}}', 0),
     ("2026/a.11tydata.json", '{"draft": true, "draft": false}', 0),
+    ("posts.11tydata.js", "export default {\n  tags: ['a'],\n  draft: true,\n};", 0),
+    ("2026/a.11tydata.cjs", "module.exports = {eleventyComputed: {permalink: false}}", 0),
 ]
 SHOWING = [
     ("_index.md", "---\ntitle: Posts\ndraft: true\n---\nOn the cascade"),
     ("_index.md", "---\ntitle: Posts\ncascade: {banner: a.jpg, date: 2001-01-01}\n---\n"),
     ("posts.json", '{"layout": "post", "date": "Last Modified", "permalink": "/{{ x }}/"}'),
     ("posts.json", '[{"draft": true}]'),
+    ("posts.11tydata.js", 'export default {layout: "post", date: "Last Modified"};'),
     ("other.json", '{"draft": true}'),
     ("2026/b.11tydata.json", '{"draft": true}'),
 ]

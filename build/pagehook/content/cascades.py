@@ -12,7 +12,7 @@ from pagehook.content.model.page_names import split_markdown_name
 from pagehook.project import limits
 from pagehook.project.folders import Folders
 
-_DATA = ".11tydata.json"
+_DATA = tuple(f".11tydata.{extension}" for extension in ("json", "js", "cjs", "mjs"))
 
 
 def reach_of(source: str) -> str:
@@ -21,9 +21,10 @@ def reach_of(source: str) -> str:
         return ""
     folder, _, name = source.rpartition("/")
     own = folder.rpartition("/")[2]
-    if name in (f"{own}.json", own + _DATA) or re.fullmatch(r"_?index\.(md|markdown)", name):
+    stem = name.rpartition(".11tydata.")[0] if name.endswith(_DATA) else ""
+    if name == f"{own}.json" or stem == own or re.fullmatch(r"_?index\.(md|markdown)", name):
         return f"{folder}/"
-    return f"{source.removesuffix(_DATA)}." if name.endswith(_DATA) else ""
+    return stem and f"{folder}/{stem}."
 
 
 def files_above(folders: Folders, files: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -43,9 +44,9 @@ def _names_above(file: str, source: str) -> Iterator[str]:
             yield f"{folder}/{index}{language}.{extension}"
         if not language:
             own = f"{folder}/{folder.rpartition('/')[2]}"
-            yield from (f"{own}.json", own + _DATA)
+            yield from (own + ending for ending in (".json", *_DATA))
     if not language:
-        yield stem + _DATA
+        yield from (stem + ending for ending in _DATA)
 
 
 def inherited_marks(folders: Folders, files: Iterable[str]) -> dict[str, Marks]:
@@ -64,16 +65,16 @@ def marks_passed_on(folders: Folders, file: str) -> Marks:
     with suppress(OSError), open(path, "rb") as opened:
         size = min(os.path.getsize(path), limits.FILE_BYTES)
         data = opened.read(size).replace(b"\0", b"")  # without its zeros, UTF-16 reads as ASCII
-        if file.endswith(".json") or b"cascade" in data.lower():
-            return _marks_in(data, is_json=file.endswith(".json"))
+        if (is_data := file.endswith((".json", *_DATA))) or b"cascade" in data.lower():
+            return _marks_in(data, is_data=is_data)
     return UNMARKED
 
 
 @lru_cache(maxsize=16)
-def _marks_in(data: bytes, *, is_json: bool) -> Marks:
+def _marks_in(data: bytes, *, is_data: bool) -> Marks:
     from pagehook.content.formats import loose_front_matter, loose_json  # slow to import
 
     text = data.decode("utf-8-sig", errors="ignore")
-    marks = loose_json.data_file_marks(text) if is_json else loose_front_matter.cascade_marks(text)
+    marks = loose_json.data_file_marks(text) if is_data else loose_front_matter.cascade_marks(text)
     # A marker that cannot be read hides the pages below, but is no fault of theirs.
     return Marks(draft=marks.hidden, starts=marks.starts, ends=marks.ends)

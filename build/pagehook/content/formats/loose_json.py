@@ -33,11 +33,11 @@ def data_file_marks(text: str) -> Marks:
         return UNMARKED  # a list that only happens to have such a name
     try:
         document = decode_document(text.encode())
-    except ContentError:
-        return loose_marks_by_language(text).get("", UNMARKED)
-    settle_repeats(document, text.encode())
+        settle_repeats(document, text.encode())
+        pairs = [*document.items()]
+    except ContentError:  # broken, or JavaScript
+        pairs = [(key, value) for _, key, value in _json_pairs(text)]
     # There a date may be a word, such as "Last Modified".
-    pairs = document.items()
     return read_markers(p for p in pairs if not (is_date(p[0]) and read_markers([p]).fault))
 
 
