@@ -169,6 +169,35 @@ def test_git_stash_undoes_nothing(site, how, cache_lost):
     assert not site.has("/answers/three")
 
 
+def test_a_stash_below_a_later_one_undoes_nothing(site):
+    site.write(PAGE, "# Mine")
+    commit(site)
+    site.publish(article("three"))
+    git(site, "stash", "-qu")
+    site.write(PAGE, "# Mine, edited")
+    git(site, "stash", "-q")
+    assert len(site.build().problems) == 1
+    assert site.has("/answers/three")
+    (site.root / "content/articles/three.json").unlink()
+    site.write(PAGE, "# Mine, edited again")
+    git(site, "stash", "-q")
+    site.build()
+    assert not site.has("/answers/three")
+
+
+@pytest.mark.parametrize("was_committed", [True, False])
+def test_a_stashed_handover_stands(site, was_committed):
+    site.write(PAGE, "# Mine")
+    if was_committed:
+        site.accepted("site.handover", handover={"types": ["answers"], "writer": "site"})
+    commit(site)
+    site.accepted("site.handover", handover={"types": ["answers"], "writer": "autopseo"})
+    git(site, "stash", "-qu")
+    assert site.accepted("ping")["autopseo"]["writer"] == "autopseo"
+    assert "autopseo" in (site.root / "content/handover.json").read_text()
+    assert "lacked the handover of answers" in site.run("status").stdout
+
+
 def test_serve_repairs_a_stash_by_itself(site, serve):
     site.publish(article())
     commit(site)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -10,21 +11,18 @@ import msgspec
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.changes.door import Decision, Door, Outcome, Stamp, Verdict
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import FORMAT, Ordered, check_format
+from pagehook.content.model.record import FORMAT, Ordered, decode_versioned
+from pagehook.content.restoration import log_all, tell, way_back
 from pagehook.content.store import Store, UnreadableError, reading
-from pagehook.project.documents import (
-    Document,
-    convert,
-    decode_document,
-    encode_document,
-)
+from pagehook.project.documents import Document, encode_document
 from pagehook.project.folders import Folders
+from pagehook.project.problems import SetupError
 from pagehook.project.settings import Settings
 from pagehook.senders.autopseo.export_item import type_key
 from pagehook.senders.autopseo.payloads import part_of, request_of, stamp_of
 from pagehook.senders.events import Answer
 from pagehook.system.database import LAST
-from pagehook.system.durable import read_if_present
+from pagehook.system.durable import read_if_present, write_durably
 
 _FILE = "handover.json"
 Writer = Literal["autopseo", "site"]
@@ -46,11 +44,28 @@ class _Handover(msgspec.Struct):
 
 
 def assignments(folders: Folders) -> dict[str, Assignment]:
-    data = read_if_present(folders.content / _FILE)
+    """An older file, as an editor or `git stash` may leave, is brought up to date."""
+    types, acknowledged = _read(folders.content), {}
+    with suppress(UnreadableError):
+        acknowledged = _read(folders.acknowledged)
+    if undone := {
+        key: assignment
+        for key, assignment in acknowledged.items()
+        if key not in types or types[key].occurred_at < assignment.occurred_at
+    }:
+        types |= undone
+        with suppress(OSError, SetupError):
+            folders.require_content()
+            write_durably(folders.content / _FILE, encode_document(_Handover(types)))
+            message = f"lacked the handover of {', '.join(undone)}, which stands. {way_back(_FILE)}"
+            log_all([tell(folders, _FILE, message)])
+    return types
+
+
+def _read(folder: Path) -> dict[str, Assignment]:
     with reading(_FILE):
-        document = decode_document(data) if data is not None else {"types": {}}
-        check_format(document)
-        return convert(document, _Handover).types
+        data = read_if_present(folder / _FILE)
+        return {} if data is None else decode_versioned(data, _Handover).types
 
 
 def writers(folders: Folders, settings: Settings) -> dict[str, Writer]:
@@ -97,4 +112,9 @@ class _Assign:
             if not self.stamp.repeat_or_late(books):
                 types[key] = Assignment(self.writer, self.stamp.occurred_at)
         data = encode_document(_Handover(types))
-        return Decision(Outcome(Verdict.STORED), lambda: store.write(_FILE, data))
+
+        def write() -> None:
+            store.write(_FILE, data)
+            write_durably(store.folders.acknowledged / _FILE, data)
+
+        return Decision(Outcome(Verdict.STORED), write)
