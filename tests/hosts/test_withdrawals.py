@@ -442,6 +442,82 @@ def test_a_fresh_clone_that_lost_its_articles_runs_no_command(site):
     assert "index.html" in deploy(new).uploads
 
 
+FAULTS = {
+    "template": lambda site: site.write("templates/base.html", "{{ nothing }}"),
+    "article": lambda site: site.write("content/articles/a7.json", "{"),
+}
+
+
+@pytest.mark.parametrize("commits_ago", [0, 2])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fresh_clone_takes_down_and_keeps_last_good_pages(site, fault, commits_ago):
+    fill(site, MIRROR)
+    commit_and_clone(site, "whole")
+    FAULTS[fault](site)
+    for number in range(commits_ago):
+        site.page(f"later{number}.md", "# Later")
+        commit_and_clone(site, f"broken{number}")
+    site.unpublish(SECRET)
+    commit_and_clone(site, "deep")
+    git(site, "clone", "-q", "--depth=1", site.root.as_uri(), "../shallow")
+    deploy(Site(site.root.with_name("shallow"), MIRROR))
+    assert_gone(site)
+    assert b"Title a7" in live(site)["answers/a7.html"]
+    assert b"Title a6" in live(site)["answers.html"]
+
+
+def test_a_takedown_from_a_fresh_clone_passes_the_loss_guard(site):
+    fill(site, MIRROR)
+    commit_and_clone(site, "whole")
+    lose(site, 8)
+    site.unpublish(SECRET)
+    assert "8 of the site's 10 articles" in refused(commit_and_clone(site, "most"))
+    assert_gone(site)
+    assert {f"answers/a{number}.html" for number in range(8)} <= live(site).keys()
+
+
+def test_a_file_that_never_had_a_page_holds_no_fresh_clone_back(site):
+    fill(site, MIRROR)
+    commit_and_clone(site, "whole")
+    site.page("new.md", "---\ntitle: [New\n---\n")
+    site.unpublish(SECRET)
+    assert "lacks pages" in refused(copy_of_without_git(site))
+    deploy(commit_and_clone(site, "second"))
+    assert_gone(site)
+
+
+def copy_of_without_git(site):
+    copy = copy_of(site, "copy")
+    shutil.rmtree(copy.root / ".git")
+    return copy
+
+
+def test_a_copy_of_the_receiver_runs_no_command(site):
+    fill(site, MIRROR, count=2)
+    laptop = copy_of(site, "laptop", private=True)
+    site.unpublish(SECRET)
+    site.configure(f'description = "New"\n{MIRROR}')
+    site.write(".env", (site.root / ".env").read_text())
+    deploy(site)
+    assert "a copy of the folder that receives" in refused(laptop)
+    assert_follows(site)
+    deploy(laptop, force=True)
+    deploy(laptop)
+    assert_follows(laptop)
+
+
+def test_a_clone_that_is_behind_its_upstream_runs_no_command(site):
+    fill(site, MIRROR, count=2)
+    laptop = commit_and_clone(site, "laptop")
+    site.unpublish(SECRET)
+    deploy(commit_and_clone(site, "ci"))
+    assert "content/articles/secret.json" in refused(laptop)
+    assert_gone(site)
+    git(laptop, "pull", "-q")
+    deploy(laptop)
+    assert_follows(laptop)
+
+
 def test_a_takedown_does_not_wait_for_the_search_index(site):
     fill(site, f"search = true\n{FOLDER}", count=1)
     index = {name for name in live(site) if name.startswith("ph-search/")}

@@ -1,14 +1,18 @@
 """Deploying the site as the last build left it."""
 
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
 
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.schedule import build_time
+from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.manifest import DeployError, FileState
 from pagehook.hosts.deploy.run import Changes, deploy
 from pagehook.hosts.deploy.snapshot import Snapshot
@@ -16,7 +20,9 @@ from pagehook.hosts.rules import SEARCH, is_in
 from pagehook.project.addresses import clean_path, page_file
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
-from pagehook.project.settings import Settings
+from pagehook.project.problems import SetupError
+from pagehook.project.settings import Settings, load_settings
+from pagehook.site.builder import Builder
 from pagehook.site.built import BuiltSite
 from pagehook.site.deploy_contents import ContentsReader
 from pagehook.site.disk.output import Output
@@ -72,10 +78,26 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
             contents=reader.read(),
             path=output.path,
             is_spared=spared.covers,
-            is_incomplete=any(spared.covers(".html", mark) for mark in absent),
+            absent={mark for mark in absent if spared.covers(".html", mark)},
+            earlier=partial(_earlier_snapshots, folders),
             awaits_search=search_is_stale and not any(is_in(SEARCH, file) for file in files),
             files_if_changed=partial(_files_if_changed, folders, output, changed_at),
         )
+
+
+class _Scratch(Folders):
+    def destination(self, name: str, setting: str, *others: Path) -> Path:
+        return self.root / "site_output"  # the settings may name the real output by its full path
+
+
+def _earlier_snapshots(folders: Folders) -> Iterator[Snapshot]:
+    """A fresh clone has no last good pages, so its history is built again, as far as needed."""
+    for commit in checkout.earlier_commits(folders.root):
+        with TemporaryDirectory(dir=folders.cache) as folder, suppress(OSError, SetupError):
+            scratch = _Scratch(Path(folder))
+            checkout.export(folders.root, commit, scratch.root)
+            Builder(scratch).build()
+            yield take_snapshot(scratch, load_settings(scratch))
 
 
 def _files_if_changed(folders: Folders, output: Output, changed_at: str) -> Files | None:

@@ -1,11 +1,13 @@
 """What git knows of a fresh clone, which has no memory of its own."""
 
+import shutil
 from pathlib import Path
 
 from pagehook.system.git import ask_git
 
 _SECONDS = 60
 _COMMITS = 1000
+_EARLIER = 10  # commits that may be built again, in search of last good pages
 
 
 def _git(folder: Path, *arguments: str) -> bytes | None:
@@ -37,3 +39,26 @@ def lost_files(folder: Path) -> dict[str, str]:
 
 def text_of(folder: Path, name: str) -> bytes:
     return _git(folder, "cat-file", "blob", name) or b""
+
+
+def fetch_upstream(folder: Path) -> list[str]:
+    """The files in this folder that the branch's upstream has changed since we last pulled."""
+    is_shallow = _git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
+    _git(folder, "fetch", "--quiet", *([f"--deepen={_EARLIER}"] if is_shallow else []))
+    printed = _git(folder, "diff", "--name-only", "--relative", "-z", "HEAD...@{upstream}", "--")
+    return [file for file in (printed or b"").decode(errors="replace").split("\0") if file]
+
+
+def earlier_commits(folder: Path) -> list[str]:
+    """Those in which the folder was other than it is now, newest first."""
+    printed = _git(folder, "rev-list", f"--max-count={_EARLIER}", "HEAD", "--", ".") or b""
+    is_as_committed = not _git(folder, "status", "--porcelain", "--", ".")
+    return printed.decode().split()[1 if is_as_committed else 0 :]
+
+
+def export(folder: Path, commit: str, into: Path) -> None:
+    archive = into / ".zip"
+    ask_git(
+        folder, "archive", "--format=zip", "-0", f"--output={archive}", commit, seconds=_SECONDS
+    )
+    shutil.unpack_archive(archive, into, "zip")

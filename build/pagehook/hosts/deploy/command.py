@@ -8,11 +8,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.copies import Copies
+from pagehook.hosts.deploy.guards import lacking
 from pagehook.hosts.deploy.manifest import VERSION, Manifest
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.hosts.deploy.target import Changes, Outcomes, Target
-from pagehook.hosts.rules import HOST_CONFIG, lines
+from pagehook.hosts.rules import ASSETS, HOST_CONFIG, is_in, lines
 from pagehook.system.commands import run_command
 from pagehook.system.digests import digest
 
@@ -35,29 +37,59 @@ class CommandTarget(Target):
         """Without a record, or after a run that a build overtook, assume the most was sent."""
         snapshot, self._saved = self.snapshot, self.own
         self._copies.take_back(built=snapshot.files)
+        self._are_copies_whole = self.own is not None and self._copies.is_begun()
+        has_received = self.folders.delivered.exists()
+        self._unpulled = [] if has_received else checkout.fetch_upstream(self.folders.content)
         manifest = self.manifest = replace((self.own or Manifest()).copy(), version=VERSION)
+        self._is_a_copy = has_received and self.is_copied()
         if self._is_in_doubt():
-            since = manifest.unsettled_since
+            since = 0 if self._is_a_copy else manifest.unsettled_since
             for file, state in snapshot.files.items():
                 if not since or _changed_at(snapshot.path(file)) >= since:
                     manifest.files[file] = replace(manifest.files.get(file, state), digest="")
             manifest.files = snapshot.contents.leftovers(since) | manifest.files
+        self._absent = self._recall_last_good() if self.own is None else set()
+
+    def _recall_last_good(self) -> set[str]:
+        """Copy what the site must keep from earlier commits. Returns the marks still absent."""
+        snapshot, files, absent = self.snapshot, self.manifest.files, self.snapshot.absent
+        lost = {s.mark for f, s in files.items() if s.is_article and f not in snapshot.files}
+        for earlier in snapshot.earlier() if absent or lost else ():
+            for file in _in_output(earlier.files.keys() - snapshot.files.keys()):
+                state = earlier.files[file]
+                is_missed = state.mark in absent or state.mark in lost or file in snapshot.unwritten
+                if (is_missed or is_in(ASSETS, file)) and self._copies.read(file) is None:
+                    self._copies.add(Path(earlier.path("")), file)
+                    files[file] = state
+                elif (file, state.mark) in snapshot.contents.hidden_pages:
+                    files[file] = state  # so that it counts as a takedown
+            absent, lost = absent & earlier.absent, lost - earlier.contents.sources.keys()
+            if not (absent or lost):
+                break
+        return absent
 
     def _is_in_doubt(self) -> bool:
-        return self.own is None or self.own.unsettled_since > 0
+        return self.own is None or self.own.unsettled_since > 0 or self._is_a_copy
 
     def fetch(self, file: str) -> bytes | None:
         return self._copies.read(file) or b""
 
     def objection(self, kept: Collection[str]) -> str:
-        files, is_first = self.manifest.files, self.own is None
+        files = self.manifest.files
+        if self._unpulled:
+            return lacking([f"git's newer content/{file}" for file in self._unpulled])
+        if self._is_a_copy:
+            return (
+                "this is a copy of the folder that receives deliveries, so it lacks any that came "
+                "since it was made, and a command cannot tell what the site has"
+            )
         sent = _in_output(file for file in kept if files[file].digest or files[file].is_article)
-        if not all(map(self._copies.has, sent)) or (is_first and self.snapshot.is_incomplete):
+        if self._absent or not all(map(self._copies.has, sent)):
             return (
                 "the output lacks pages whose sources are broken, and a command that mirrors the "
                 "output would remove them from the site"
             )
-        return "content/ has no articles" if is_first and self._looks_emptied() else ""
+        return "content/ has no articles" if self.own is None and self._looks_emptied() else ""
 
     def _looks_emptied(self) -> bool:
         """A new site is empty too, but it is where it was made or served, and had no article."""
@@ -72,7 +104,7 @@ class CommandTarget(Target):
         begun_at = self.snapshot.taken_at - _CLOCK_TICK_NS
         manifest.unsettled_since = manifest.unsettled_since or begun_at
         self.save()
-        new = files.keys() & changes.uploads if copies.is_begun() else files
+        new = files.keys() & changes.uploads if self._are_copies_whole else files
         copies.update(_in_output(new), changes.deletions, self.scrubbed)
         try:
             with copies.lending(_in_output(kept)):
@@ -81,7 +113,7 @@ class CommandTarget(Target):
                 yield file, files[file].digest if file in files else digest(self.scrubbed[file])
             yield from dict.fromkeys(changes.deletions).items()
             for file in _in_output(kept):
-                if not copies.has(file):  # forced, so the site may have lost it
+                if not copies.has(file):  # so the site may have lost it
                     manifest.files[file] = replace(manifest.files[file], digest="")
         finally:
             later = self.snapshot.files_if_changed()

@@ -33,12 +33,15 @@ class Copies:
     def has(self, file: str) -> bool:
         return (self._folder / file).is_file() or (self._output / file).is_file()
 
+    def add(self, folder: Path, file: str) -> None:
+        _link(folder / file, self._folder / file)
+
     def update(self, new: Iterable[str], gone: Iterable[str], scrubbed: dict[str, bytes]) -> None:
         for file in gone:
             remove_file(self._folder / file, up_to=self._folder)
         for file in new:
             with suppress(FileNotFoundError):  # a build has just removed it
-                _link(self._output / file, self._folder / file)
+                self.add(self._output, file)
         for file, data in scrubbed.items():
             replace_file(f"{self._folder}/{file}", data)
 

@@ -66,10 +66,13 @@ def _what_is_lacking(target: Target, behind: set[str]) -> str:
     for file, state in sorted(target.manifest.files.items(), key=lambda item: len(item[0])):
         if state.is_article:
             pages.setdefault(state.mark, f"/{file.removesuffix('.html')}")
-    lacks = sorted(_describe(target, mark, pages.get(mark)) for mark in behind)
+    return lacking(sorted(_describe(target, mark, pages.get(mark)) for mark in behind))
+
+
+def lacking(lacks: list[str]) -> str:
     more = f", and {len(lacks) - _NAMED:,} more" if len(lacks) > _NAMED else ""
     return (
-        "this copy of the site is behind the target, and lacks "
+        "this copy of the site is behind, and lacks "
         f"{', '.join(lacks[:_NAMED])}{more}. Bring content/ up to date"
     )
 

@@ -1,6 +1,6 @@
 """What is to be deployed: the built site, and what content/ says of each source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pagehook.hosts.deploy.manifest import FileState, SourceState
@@ -39,6 +39,7 @@ class Snapshot(NamedTuple):
     contents: Contents
     path: Callable[[str], str]
     is_spared: Callable[[str, str], bool]  # by file and mark: keep it, though it is not built now
-    is_incomplete: bool  # something broken has no last good page in this output
+    absent: set[str]  # the marks of broken sources that have no last good page in this output
+    earlier: Callable[[], Iterator["Snapshot"]]  # of earlier commits, newest first
     awaits_search: bool
     files_if_changed: Callable[[], dict[str, FileState] | None]  # None if no build has touched it

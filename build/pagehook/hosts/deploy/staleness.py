@@ -14,8 +14,6 @@ from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.manifest import SiteCopy, SourceState
 from pagehook.hosts.deploy.steps import Steps
 from pagehook.hosts.deploy.target import Target
-from pagehook.system.digests import digest
-from pagehook.system.files import stamp_of
 
 _EARLIER = 8  # digests kept for a source
 
@@ -29,12 +27,7 @@ class Comparison:
         self._theirs = dict(target.manifest.sources)
         self._is_fresh_clone = not (target.own or (folders.private / "delivered").exists())
         self._commits = checkout.commits(folders.root) if self._is_fresh_clone else {}
-        # No copy of a file has its inode and change time, so these stand for the folder itself.
-        stamps = (
-            stamp_of(file.stat()) for file in (folders.settings, folders.env) if file.exists()
-        )
-        place = " ".join(digest(str(stamp).encode(), 16) for stamp in stamps)
-        self._copy = SiteCopy(place, *next(iter(self._commits.items()), ("", 0)))
+        self._copy = SiteCopy(" ".join(target.place), *next(iter(self._commits.items()), ("", 0)))
         self.behind = {mark for mark, theirs in self._theirs.items() if self._lacks(mark, theirs)}
 
     def is_known(self, mark: str) -> bool:
@@ -82,7 +75,7 @@ class Comparison:
 
     def _follows(self, last: SiteCopy) -> bool:
         """Whether this is the copy that deployed last, or a clone of something later."""
-        if set(last.place.split()) & set(self._copy.place.split()):
+        if last.place and not self._target.is_copied():
             return True
         if last.commit in self._commits or 0 < last.committed_at < self._copy.committed_at:
             return True

@@ -58,7 +58,7 @@ def differences(target: Target, is_known: Callable[[str], bool], *, everything: 
 
 def _is_spared(target: Target, file: str) -> bool:
     snapshot, state = target.snapshot, target.manifest.files[file]
-    if state.mark.startswith(UNKNOWN) and state.is_article and snapshot.is_incomplete:
+    if state.mark.startswith(UNKNOWN) and state.is_article and snapshot.absent:
         return True  # it may be a broken source's
     planned = snapshot.unwritten.get(file)
     # What failed to take a withdrawn page's place is no reason to keep that page.

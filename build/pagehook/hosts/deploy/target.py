@@ -22,6 +22,7 @@ from pagehook.hosts.deploy.recovery import Recovery
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.system.digests import digest
 from pagehook.system.durable import read_if_present, write_durably
+from pagehook.system.files import stamp_of
 from pagehook.system.workers import batched
 
 T = TypeVar("T")
@@ -57,6 +58,20 @@ class Target(ABC):
     @cached_property
     def wanted(self) -> dict[str, FileState]:
         return self.snapshot.files
+
+    @cached_property
+    def place(self) -> list[str]:
+        """Any one of these stands for this site folder: no copy has its inodes or change times."""
+        folders = self.folders
+        stamps = [stamp_of(f.stat()) for f in (folders.settings, folders.env) if f.exists()]
+        if folders.delivered.exists() or folders.local_url.exists():  # clones may share inodes
+            stamps.append(folders.private.stat().st_ino)
+        return [digest(str(stamp).encode(), 16) for stamp in stamps]
+
+    def is_copied(self) -> bool:
+        """Whether the last deploy on record was made from another folder."""
+        last = self.manifest.deployer.place.split()
+        return bool(last) and set(last).isdisjoint(self.place)
 
     @abstractmethod
     def load(self) -> None: ...
