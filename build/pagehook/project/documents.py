@@ -24,16 +24,17 @@ _TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep"
 CONFLICT = re.compile(r"^(?:<{7}(?: |\r?$)|>{7} [^\s>])", re.MULTILINE)
 
 
-def conflict_error(line: int) -> ContentError:
-    return ContentError(
-        "this is a git conflict marker; keep the text that you want, "
-        "and delete the lines of <<<<<<<, ======= and >>>>>>>",
-        line,
-    )
+def refuse_conflicts(text: str, first_line: int = 1) -> None:
+    if conflict := CONFLICT.search(text):
+        raise ContentError(
+            "this is a git conflict marker; keep the text that you want, "
+            "and delete the lines of <<<<<<<, ======= and >>>>>>>",
+            _line_of(conflict) + first_line - 1,
+        )
 
 
-def line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
+def _line_of(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
 
 
 def with_newlines(text: str) -> str:
@@ -67,8 +68,7 @@ def decode_document(data: bytes) -> Document:
 
 def _syntax_error(text: str, error: Exception) -> ContentError:
     """The standard library's slower parser tells the line."""
-    if conflict := CONFLICT.search(text):
-        return conflict_error(line_at(text, conflict.start()))
+    refuse_conflicts(text)
     reason, line = str(error), 0
     try:
         json.loads(text.replace("NaN", "nan").replace("Infinity", "infinity"))  # no JSON either
@@ -87,7 +87,7 @@ def decode_toml(data: bytes) -> Document:
         # Curly quotes and no-break spaces, pasted from a web page, look like the real thing.
         odd = next((token for token in re.finditer(_TOML_TOKEN, text) if token[1]), None)
         name = unicodedata.name(odd[1], "").lower() if odd else ""
-        hint = f"; line {line_at(text, odd.start())} has a {name}" if odd and name else ""
+        hint = f"; line {_line_of(odd)} has a {name}" if odd and name else ""
         raise ContentError(f"{error}{hint}") from None
 
 

@@ -10,7 +10,7 @@ from pagehook.content.model.dates import parse_moment
 from pagehook.content.model.markers import Marks, read_marker, read_markers
 from pagehook.content.model.spelling import plain_name, slip_of, switch_of
 from pagehook.project import limits
-from pagehook.project.documents import CONFLICT, conflict_error, convert, line_at
+from pagehook.project.documents import convert, refuse_conflicts
 from pagehook.project.languages import language_tag
 from pagehook.project.problems import ContentError
 
@@ -107,8 +107,7 @@ def front_matter_pairs(text: str) -> tuple[list[Pair], str]:
         raise ContentError("the front matter never ends; close it with a line of ---", 1)
     # Blank lines in place of the opening keep YAML's line numbers true to the file.
     head = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]
-    if conflict := CONFLICT.search(head):
-        raise conflict_error(line_at(head, conflict.start()))
+    refuse_conflicts(head)
     return _FieldReader(head).pairs(), text[closing.end() :]
 
 

@@ -17,13 +17,7 @@ from pagehook.content.model.page_names import Texts, page_path, split_markdown_n
 from pagehook.content.model.spelling import plain_name
 from pagehook.project import limits
 from pagehook.project.addresses import is_relative, parent_of, split_link
-from pagehook.project.documents import (
-    CONFLICT,
-    Document,
-    conflict_error,
-    decode_text,
-    with_newlines,
-)
+from pagehook.project.documents import Document, decode_text, refuse_conflicts, with_newlines
 from pagehook.project.problems import ContentError
 
 _LINK = re.compile(r"""(<(?:a|img)\b[^<>]*?\s(?:href|src)=)(?:"([^"<>]*)"|'([^'<>]*)')""", re.I)
@@ -134,37 +128,32 @@ def _entry_text(entry: dict[str, Any], name: str) -> str | None:
     return named[key] if key else None
 
 
-def _refuse_conflicts(body: str, tokens: list[Token], first_line: int) -> None:
+def _with_fences_blank(body: str, tokens: list[Token]) -> str:
     """Fenced code may show conflict markers; anywhere else git left them."""
-    if CONFLICT.search(body):
-        fences = (range(*token.map) for token in tokens if token.type == "fence" and token.map)
-        shown = {number for fence in fences for number in fence}
-        for number, line in enumerate(body.split("\n")):
-            if number not in shown and CONFLICT.match(line):
-                raise conflict_error(first_line + number)
+    fences = (range(*token.map) for token in tokens if token.type == "fence" and token.map)
+    code = {number for fence in fences for number in fence}
+    return "\n".join("" if number in code else line for number, line in enumerate(body.split("\n")))
 
 
 def _sections(body: str, file: str, first_line: int) -> tuple[str, list[Section]]:
     """The opening `#` heading, if any, and a section for each `##` and for the text before."""
     tokens, notes = parse(body)
-    _refuse_conflicts(body, tokens, first_line)
+    refuse_conflicts(_with_fences_blank(body, tokens), first_line)
     h1 = ""
     parts: list[tuple[str, list[Token]]] = [("", [])]
-    position = 0
-    while position < len(tokens):
-        token = tokens[position]
-        is_title = position == 0 and token.tag == "h1"
+    remaining = iter(tokens)
+    for token in remaining:
+        is_title = token is tokens[0] and token.tag == "h1"
         if token.type == "heading_open" and token.level == 0 and (is_title or token.tag == "h2"):
-            text, rest = _heading(tokens[position + 1].children or [])
+            inline, _closing = next(remaining), next(remaining)
+            text, rest = _heading(inline.children or [])
             if is_title:
                 h1 = text
             else:
                 parts.append((text, []))
             parts[-1][1].extend(rest)
-            position += 3
         else:
             parts[-1][1].append(token)
-            position += 1
     return h1, [
         Section(heading, _with_site_paths(render(part, notes), file))
         for heading, part in parts
