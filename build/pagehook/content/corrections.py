@@ -1,6 +1,6 @@
 """Saving a person's edit of an article while deliveries may be arriving."""
 
-from typing import Any
+from contextlib import suppress
 
 from pagehook.content.delivered import delivered_text
 from pagehook.content.model.merging import OverlapError, merge
@@ -8,7 +8,7 @@ from pagehook.content.model.record import BOOKKEEPING, Record
 from pagehook.content.model.validation import validate
 from pagehook.content.sources import parse_record
 from pagehook.content.store import Store, Stored
-from pagehook.project.documents import decode_document, encode_document
+from pagehook.project.documents import Document, decode_document, encode_document
 from pagehook.project.problems import ContentError
 
 
@@ -40,14 +40,12 @@ def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
                 store.write(file, data, current)
                 return False
         elif current:
-            try:
+            with suppress(OverlapError, ContentError):
                 document = merge(opened.record.document, edited.document, current.record.document)
                 merged = Record(document, current.record.bookkeeping)
                 validate(merged)
                 store.write(file, merged.encode(), current)
                 return current.record.version != opened.record.version
-            except (OverlapError, ContentError):
-                pass
         kept = store.keep_in_history(Stored(file, {file: data}, edited))
     raise OverlapError(f"content/{kept}")
 
@@ -65,7 +63,7 @@ def revert(store: Store, source: str) -> str:
     return f"content/{kept}"
 
 
-def delivered_document(store: Store, record: Record) -> dict[str, Any]:
+def delivered_document(store: Store, record: Record) -> Document:
     if record.bookkeeping is None:
         raise ContentError("the site wrote this page, so there is no delivered text")
     document = delivered_text(store.folders, record)

@@ -60,12 +60,6 @@ def moves_file(source: str) -> str:
     return f"{MOVES}{source}.json"
 
 
-def media_name(file: str) -> str:
-    """Copied covers go by their hash, and files beside pages by their path on the site."""
-    folder, _, rest = unicodedata.normalize("NFC", file).partition("/")
-    return rest.partition(".")[0] if folder == "media" else f"/{rest}"
-
-
 def read_file(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)  # a third quicker than a file object
     try:
@@ -153,9 +147,12 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
 
 
 def _media_card(folders: Folders, source: str) -> cards.MediaCard:
+    """Copied covers go by their hash, and files beside pages by their path on the site."""
+    folder, _, rest = unicodedata.normalize("NFC", source).partition("/")
+    name = rest.partition(".")[0] if folder == "media" else f"/{rest}"
     path = folders.content / source
     with path.open("rb") as file:
-        card = cards.MediaCard(media_name(source), file_digest(file, "sha256").hexdigest())
+        card = cards.MediaCard(name, file_digest(file, "sha256").hexdigest())
     if source.lower().endswith(_RASTER):
         from pagehook.content.formats.images import dimensions  # slow to import
 

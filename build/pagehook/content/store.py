@@ -150,18 +150,15 @@ class Store:
     def ever_at(self, path: str) -> list[tuple[str, Card]]:
         """The articles and adoptions that are or were at a path."""
         log_all(self.restore_acknowledged())  # an older file has no card to be found by
-        return self._at(path)
-
-    def _at(self, path: str) -> list[tuple[str, Card]]:
         return self.catalogue.named(f"at:{address_of(path).lower()}")
 
     def live_at(self, path: str) -> list[tuple[str, ArticleCard]]:
+        place = address_of(path).lower()
         return [
             (source, card)
-            for source, card in self._at(path)
-            if isinstance(card, ArticleCard)
-            and card.live
-            and address_of(card.path).lower() == address_of(path).lower()
+            for source, card in self.catalogue.named(f"at:{place}")
+            if isinstance(card, ArticleCard) and card.live
+            if address_of(card.path).lower() == place
         ]
 
     def adoption(self, article_id: str) -> Adoption | None:

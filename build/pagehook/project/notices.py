@@ -27,7 +27,7 @@ class Notices:
     def __init__(self, folders: Folders, are_wanted: Callable[[], bool] = lambda: True) -> None:
         self._are_wanted = are_wanted
         self._folder = folders.private / "notices"
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._unwritten: dict[str, bytes] = {}
         self._told: dict[str, bool] = {}  # where the marks on disk could not be put right
         self._over: set[str] = set()  # waiting still, though their trouble has passed
@@ -57,15 +57,20 @@ class Notices:
         if not self.are_wanted():
             return
         with self._lock:
-            self._over.update(name for name in self._waiting() if name.startswith(f"{kind}-"))
+            self._over.update(name for name in self.waiting() if name.startswith(f"{kind}-"))
             for name in {*self._marked(f"{kind}-*"), *self._told} - self._over:
                 if name.startswith(f"{kind}-"):
                     self._forget(name)
 
     def waiting(self) -> list[str]:
         """Their names, oldest first."""
+        times = {}
         with self._lock:
-            return self._waiting()
+            with suppress(OSError):
+                for file in self._folder.glob("*.json"):
+                    if file.stem not in self._told:
+                        times[file.stem] = file.stat().st_mtime_ns
+            return [*sorted(times, key=times.__getitem__), *self._unwritten]
 
     def read(self, name: str) -> bytes:
         return self._unwritten.get(name) or (self._folder / f"{name}.json").read_bytes()
@@ -80,14 +85,6 @@ class Notices:
             if name in self._over:
                 self._over.remove(name)
                 self._forget(name)
-
-    def _waiting(self) -> list[str]:
-        times = {}
-        with suppress(OSError):
-            for file in self._folder.glob("*.json"):
-                if file.stem not in self._told:
-                    times[file.stem] = file.stat().st_mtime_ns
-        return [*sorted(times, key=times.__getitem__), *self._unwritten]
 
     def _marked(self, pattern: str) -> set[str]:
         with suppress(OSError):

@@ -119,10 +119,8 @@ class Withdraw:
 
     def _locations(self) -> list[Location]:
         """Removal is by id, so a takedown never fails over its other fields."""
-        if self.path is None:
-            return []
         try:
-            path = clean_path(self.path)
+            path = clean_path(self.path or "")
         except ContentError:
             return []
         own = language_tag(self.lang) or ""

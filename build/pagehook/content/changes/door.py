@@ -52,7 +52,8 @@ class Stamp(NamedTuple):
 
     def repeat_or_late(self, books: Ordered) -> Verdict | None:
         """None if the change is newer than all that these books have accepted."""
-        if books.has_seen(*self):
+        is_tied = (self.occurred_at, self.rev) == (books.occurred_at, books.rev)
+        if is_tied and self.delivery in books.deliveries:
             return Verdict.REPEAT
         return Verdict.LATE if books.is_after(self.occurred_at, self.rev) else None
 

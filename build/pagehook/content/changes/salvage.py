@@ -81,12 +81,9 @@ def _last_known(store: Store, source: str, announced: Document, external_id: str
     found = store.catalogue.card(source)
     card = found if isinstance(found, ArticleCard) else None
     copy, known = store.acknowledged.record(source), card and card.delivery
-    if (
-        copy
-        and copy.bookkeeping
-        and not (known and known.is_after(copy.bookkeeping.occurred_at, copy.bookkeeping.rev))
-    ):
-        document, books = copy.document, copy.bookkeeping
+    books = copy and copy.bookkeeping
+    if copy and books and not (known and known.is_after(books.occurred_at, books.rev)):
+        document = copy.document
     else:
         document = announced | ({"path": card.path or "/"} if card else {})
         if card and card.editions[0].location.lang:

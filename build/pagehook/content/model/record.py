@@ -48,9 +48,6 @@ class Ordered(Camel):
     rev: int = 0
     deliveries: list[str] = []  # those accepted at exactly this time and revision
 
-    def has_seen(self, occurred_at: str, rev: int, delivery: str) -> bool:
-        return (occurred_at, rev) == (self.occurred_at, self.rev) and delivery in self.deliveries
-
     def is_after(self, occurred_at: str, rev: int) -> bool:
         return (self.occurred_at, self.rev) > (occurred_at, rev)
 

@@ -5,16 +5,8 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 
-from pagehook.content.formats.metadata.boxes import strip_boxed_jpeg, strip_heif
+from pagehook.content.formats.metadata import boxes, tiff, web
 from pagehook.content.formats.metadata.reader import MalformedError
-from pagehook.content.formats.metadata.tiff import strip_tiff
-from pagehook.content.formats.metadata.web import (
-    strip_gif,
-    strip_icon,
-    strip_jpeg,
-    strip_png,
-    strip_webp,
-)
 from pagehook.project.problems import ContentError
 
 
@@ -23,16 +15,16 @@ def _refuse(_: bytes) -> bytes:
 
 
 _FORMATS: dict[bytes, Callable[[bytes], bytes]] = {
-    rb"\xff\xd8\xff": strip_jpeg,
-    rb"\x89PNG\r\n\x1a\n": strip_png,
-    rb"RIFF....WEBP": strip_webp,
-    rb"GIF8[79]a": strip_gif,
-    rb"\0\0\0.ftyp(?:....){0,16}?(?:avi[fs]|hei[cxms]|hev[cxms]|mif[12]|msf1)": strip_heif,
-    rb"\0\0\0\x0c(?:JXL |jP  )\r\n\x87\n": strip_boxed_jpeg,
+    rb"\xff\xd8\xff": web.strip_jpeg,
+    rb"\x89PNG\r\n\x1a\n": web.strip_png,
+    rb"RIFF....WEBP": web.strip_webp,
+    rb"GIF8[79]a": web.strip_gif,
+    rb"\0\0\0.ftyp(?:....){0,16}?(?:avi[fs]|hei[cxms]|hev[cxms]|mif[12]|msf1)": boxes.strip_heif,
+    rb"\0\0\0\x0c(?:JXL |jP  )\r\n\x87\n": boxes.strip_boxed_jpeg,
     rb"II\*\0....CR\x02|IIR[OS]\x08\0|MMOR\0|IIU\0|II\x1a\0\0\0HEAP|\0\0\0.ftypcrx ": _refuse,
     rb"FUJIFILMCCD-RAW|FOVb.\0|\0MRM|8BPS\0": _refuse,
-    rb"II[*+]\0|MM\0[*+]": strip_tiff,
-    rb"\0\0[\1\2]\0[^\0]\0": strip_icon,
+    rb"II[*+]\0|MM\0[*+]": tiff.strip_tiff,
+    rb"\0\0[\1\2]\0[^\0]\0": web.strip_icon,
 }
 _LINE_BREAK = re.compile(r"\s|&#(?:1[03]|x[AaDd]);")
 _DATA_URL = re.compile(
