@@ -45,7 +45,7 @@ def decode_text(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1  # without any byte order mark
         raise ContentError("this is not UTF-8 text; save the file as UTF-8", line) from None
 
 
