@@ -16,7 +16,7 @@ from support import tree
 
 def event_of(post):
     if post.headers.get("authorization") != f"Bearer {post.secret('NOTES_SECRET')}":
-        raise RefusalError(401, "bad_token")
+        raise RefusalError(401, "bad_token", "The token is wrong.")
     note = post.document()
     article = {"id": note["key"], "path": f"/notes/{note['key']}", "copy": {"h1": note["name"]}}
 
@@ -24,7 +24,7 @@ def event_of(post):
         outcome = accepted(door.apply(Publish(article, Stamp(now()))), invalid="bad_note")
         return Answer(200, {"url": outcome.url}, outcome.verdict)
 
-    return Event("note.saved", note, "write", respond, article=note["key"])
+    return Event("note.saved", "write", respond, article=note["key"])
 
 
 @pytest.fixture
@@ -53,6 +53,14 @@ def test_its_refusals_are_answered_and_kept(site, post):
     assert len(tree(site.root / "private/refused")) == 1
     site.write("content/articles/one.json", "{")
     assert post("Hello").status == 503
+
+
+def test_a_busy_store_is_journaled_under_its_name(site, post, monkeypatch):
+    monkeypatch.setattr("pagehook.server.app._QUEUE_SECONDS", -1)
+    note, headers = {"key": "one", "name": "Hello"}, {"authorization": "Bearer sesame"}
+    with TestClient(create_app(site.folders, build=False)) as client:
+        assert client.post("/hooks/notes", json=note, headers=headers).status_code == 503
+    assert site.receiver.journal.last("notes").detail == "The store is busy."
 
 
 def test_it_has_an_address_of_its_own(site, post):

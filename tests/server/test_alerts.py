@@ -1,6 +1,8 @@
 import hmac
 import json
 
+from watching import NOTIFY, assert_failing, assert_recovers, impatient
+
 from support import ALERT_SECRET, article, event, eventually, signed, tree
 
 DROP = {
@@ -28,10 +30,22 @@ def alert_request(alert, secret=ALERT_SECRET):
 
 
 def test_neither_signature_scheme_stands_in_for_the_other(site):
-    assert site.receiver.alert(*signed(DROP, ALERT_SECRET)).status == 401
-    assert site.receiver.alert(*signed(DROP)).status == 401
+    assert site.receiver.deliver(*signed(DROP, ALERT_SECRET), "alert").status == 401
+    assert site.receiver.deliver(*signed(DROP), "alert").status == 401
     assert site.receiver.deliver(*alert_request(event("ping"))).status == 401
-    assert site.receiver.alert(*alert_request(DROP)).status == 200
+    assert site.receiver.deliver(*alert_request(DROP), "alert").status == 200
+
+
+def test_an_alert_that_cannot_be_kept_is_trouble_until_it_could_be(site, serve):
+    site.configure(NOTIFY)
+    in_the_way = site.write("private/alerts", "")
+    server = serve(site, "--no-build", command=impatient())
+    headers, body = alert_request(DROP)
+    assert server.client.post("/hooks/alerts", content=body, headers=headers).status_code == 503
+    assert_failing(site, server, "receiver", "Not a directory")
+    in_the_way.unlink()
+    assert_recovers(site, server)
+    assert not in_the_way.exists()
 
 
 def test_alerts_are_shown_once_newest_first_and_stay_private(site, serve):

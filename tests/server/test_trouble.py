@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+from contextlib import suppress
 
 import psutil
 from filelock import FileLock
@@ -160,9 +161,10 @@ def test_a_source_whose_preparation_keeps_failing_is_reported_and_nothing_spins(
 
     def next_preparer():
         for child in set(serving.children()) - seen:
-            if "spawn_main" in str(child.cmdline()):
-                seen.add(child)
-                return child
+            with suppress(psutil.NoSuchProcess):  # a notify command that has just ended
+                if "spawn_main" in str(child.cmdline()):
+                    seen.add(child)
+                    return child
         return None
 
     began = time.monotonic()

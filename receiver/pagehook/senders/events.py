@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pagehook.content.changes.door import Door, Outcome, Verdict
@@ -48,6 +49,7 @@ class Answer(NamedTuple):
     detail: str = ""
     notice: tuple[str, Document] | None = None  # the subject and fields of one for the owner
     changed: bool = False  # the site may need building
+    has_cover: bool = False  # one may need copying
     noticed: bool = False  # a notice may be waiting
     obstacle: Exception | None = None  # why a genuine request got 503
 
@@ -61,12 +63,13 @@ class Event:
     """A genuine request: how to answer it, and what the journal says of it."""
 
     command: str  # in the sender's own words
-    payload: Document
     access: Access  # to the store. Unless it is "write", the door only rehearses
     respond: Callable[[Door], Answer]
     id: str = ""
     article: str = ""
     path: str = ""
+    site_id: str = ""  # the sender's name for us, which is in all its posts and no stranger's
+    folder: Path | None = None  # where it is written, if not to the store
     is_journaled: bool = True
     reword: Callable[[Answer], Answer] = lambda answer: answer  # refusals too
 
@@ -79,14 +82,18 @@ class Sender(NamedTuple):
     path: str  # where it posts
     looks_signed: Callable[[Mapping[str, str]], bool]  # by the headers; or no body is kept
     event_of: Callable[[Post], Event]  # or raises RefusalError
+    # Whatever is given of these, `serve` watches for.
+    secret: str = ""  # the name of one that must be set
+    when_refused: str = ""  # for the owner, if its own posts get 401 for this {reason}
+    when_silent: str = ""  # for the owner, if it has sent nothing since this {day}
 
 
 class RefusalError(Exception):
-    def __init__(self, status: int, code: str, *details: str) -> None:
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        detail = detail[:_DETAIL_CHARACTERS]
+        super().__init__(detail)
         self.status = status
-        self.details = [detail[:_DETAIL_CHARACTERS] for detail in details]
-        body = {"error": code, "details": self.details}
-        self.answer = Answer(status, body, code, " ".join(self.details))
+        self.answer = Answer(status, {"error": code, "details": [detail]}, code, detail)
 
 
 @contextmanager

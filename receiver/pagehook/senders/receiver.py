@@ -15,22 +15,16 @@ from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.notices import Notices
 from pagehook.project.problems import SetupError
-from pagehook.project.routes import ALERT_PATH, DELIVERY_PATH
 from pagehook.project.settings import CurrentSettings
-from pagehook.senders.autopseo import alerts, commands, signatures
-from pagehook.senders.events import Answer, Event, Post, RefusalError, Sender
+from pagehook.senders.autopseo import alerts, commands
+from pagehook.senders.events import Answer, Event, Post, RefusalError
 from pagehook.system.digests import digest, safe_name
 from pagehook.system.durable import write_durably
-
-__all__ = ["Answer", "Receiver"]
 
 log = logging.getLogger("pagehook")
 
 # The journal lists strangers under these names.
-SENDERS = {
-    "delivery": Sender(DELIVERY_PATH, signatures.looks_signed, commands.event_of),
-    "alert": Sender(ALERT_PATH, signatures.looks_signed, alerts.event_of),
-}
+SENDERS = {"delivery": commands.SENDER, "alert": alerts.SENDER}
 
 _CATALOGUE_SECONDS = 3
 _STRANGERS_PER_HOUR = 60  # anyone can send a bad signature, so they may not fill the disk
@@ -63,18 +57,13 @@ class Receiver:
         opened = self.open(headers, body, sender)
         return opened if isinstance(opened, Answer) else self.handle(opened, body)
 
-    def alert(self, headers: Mapping[str, str], body: bytes) -> Answer:
-        return self.deliver(headers, body, "alert")
-
-    def open(
-        self, headers: Mapping[str, str], body: bytes, sender: str = "delivery"
-    ) -> Event | Answer:
-        """Verify and translate. This waits for nothing, and answers what needs no store."""
+    def open(self, headers: Mapping[str, str], body: bytes, sender: str) -> Event | Answer:
+        """Verify and translate. This waits for nothing, and answers what needs no disk."""
         try:
             event = SENDERS[sender].event_of(Post(headers, body, self._clock(), self.folders))
         except Exception as error:
             return self.turn_away(sender, _refusal(error))
-        return self.handle(event, body) if event.access == "none" else event
+        return self.handle(event, body) if event.access == "none" and not event.folder else event
 
     def handle(self, event: Event, body: bytes) -> Answer:
         """Answer the event, and tell the journal and the owner."""

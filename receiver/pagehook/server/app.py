@@ -5,11 +5,12 @@ answered. Everything else happens behind the answer, and service.py sets that go
 """
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from typing import TypeVar
+from functools import partial
 
 import msgspec
 from starlette.applications import Starlette
@@ -17,16 +18,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
 
 from pagehook.project.folders import Folders
 from pagehook.project.routes import HEALTH_PATH
-from pagehook.senders.events import Event, RefusalError
-from pagehook.senders.receiver import SENDERS, Answer
+from pagehook.senders.events import Answer, Event, RefusalError
+from pagehook.senders.receiver import SENDERS
 from pagehook.server.service import Service
 from pagehook.server.uploads import Upload, Uploads
-
-T = TypeVar("T")
 
 _QUEUE_SECONDS = 4
 _VERIFIED_INLINE = 256 * 1024  # so that a ping never queues behind deliveries for a thread
@@ -41,13 +39,7 @@ def _json(status: int, body: object) -> Response:
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
-async def _in_turn(thread: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(thread, work)
-
-
 class _Hooks:
-    """An ASGI app rather than a function, so that every method reaches it and gets JSON."""
-
     def __init__(self, service: Service) -> None:
         self._service = service
         self._receiver = service.receiver
@@ -57,60 +49,41 @@ class _Hooks:
         # Writes take turns anyway, and one thread keeps one catalogue connection warm.
         self._writer = ThreadPoolExecutor(1)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        path = scope["path"].rstrip("/")
-        sender = next(name for name, each in SENDERS.items() if path.endswith(each.path))
+    async def respond(self, sender: str, request: Request) -> Response:
         try:
-            answer = await (
-                self._alert(request) if sender == "alert" else self._deliver(request, sender)
-            )
+            answer = await self._deliver(sender, request)
         except RefusalError as refusal:
             answer = self._receiver.turn_away(sender, refusal)
-        await _json(answer.status, answer.body)(scope, receive, send)
+        return _json(answer.status, answer.body)
 
-    async def _alert(self, request: Request) -> Answer:
-        def store() -> Answer:
-            answer = self._receiver.alert(request.headers, upload.read())
-            if answer.obstacle or answer.status == 200:
-                self._service.reception.handled(None, upload.size, answer)
-            return answer
-
-        async with self._uploads.taking(request, SENDERS["alert"]) as upload:
-            is_large = upload.size > _VERIFIED_INLINE
-            answer = await (
-                _in_turn(self._verifier, store) if is_large else run_in_threadpool(store)
-            )
-        self._service.answered(answer)
-        return answer
-
-    async def _deliver(self, request: Request, sender: str) -> Answer:
+    async def _deliver(self, sender: str, request: Request) -> Answer:
+        in_thread = asyncio.get_running_loop().run_in_executor
         async with self._uploads.taking(request, SENDERS[sender]) as upload:
             if upload.size > _VERIFIED_INLINE:
-                opened = await _in_turn(self._verifier, lambda: self._open(request, upload, sender))
+                opened = await in_thread(self._verifier, self._open, sender, request, upload)
             else:
-                opened = self._open(request, upload, sender)
+                opened = self._open(sender, request, upload)
         if isinstance(opened, Answer):
             return opened
         event, body = opened
         if event.writes:
             deadline = time.monotonic() + _QUEUE_SECONDS
-            answer = await _in_turn(self._writer, lambda: self._handle(event, body, deadline))
+            answer = await in_thread(self._writer, self._handle, sender, event, body, deadline)
         else:
-            answer = await run_in_threadpool(self._handle, event, body)
-        self._service.answered(answer, has_cover=answer.changed and b'"sha256"' in body)
+            answer = await run_in_threadpool(self._handle, sender, event, body)
+        self._service.answered(answer)
         return answer
 
-    def _open(self, request: Request, upload: Upload, sender: str) -> tuple[Event, bytes] | Answer:
+    def _open(self, sender: str, request: Request, upload: Upload) -> tuple[Event, bytes] | Answer:
         body = upload.read()
         opened = self._receiver.open(request.headers, body, sender)
-        self._service.reception.opened(opened, body)
+        self._service.reception.opened(SENDERS[sender], opened, body)
         return opened if isinstance(opened, Answer) else (opened, body)
 
-    def _handle(self, event: Event, body: bytes, deadline: float | None = None) -> Answer:
-        if deadline and time.monotonic() > deadline:
+    def _handle(self, sender: str, event: Event, body: bytes, deadline: float = math.inf) -> Answer:
+        if time.monotonic() > deadline:
             busy = RefusalError(503, "unavailable", "The store is busy.")
-            answer = self._receiver.turn_away("delivery", busy)._replace(obstacle=busy)
+            answer = self._receiver.turn_away(sender, busy)._replace(obstacle=busy)
         else:
             answer = self._receiver.handle(event, body)
         self._service.reception.handled(event, len(body), answer)
@@ -138,8 +111,12 @@ def create_app(
             service.stop()
 
     hooks = _Hooks(service)
-    # Senders follow no redirect, so each address answers with a final slash too.
-    routes = [Route(sender.path + end, hooks) for sender in SENDERS.values() for end in ("", "/")]
+    routes = [
+        # Naming no methods lets them all through, to be refused in JSON.
+        Route(sender.path + end, partial(hooks.respond, name), methods=[])
+        for name, sender in SENDERS.items()
+        for end in ("", "/")  # senders follow no redirect
+    ]
     routes.append(Route(HEALTH_PATH, health))
     if service.builder:
         from pagehook.server.preview import REVISION_PATH, Preview

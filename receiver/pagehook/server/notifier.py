@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Journal
-from pagehook.project.settings import Command, CurrentSettings
+from pagehook.project.settings import CurrentSettings
+from pagehook.senders.receiver import SENDERS
 from pagehook.server.health import Health
 from pagehook.system.backoff import Backoff
-from pagehook.system.commands import run_command
+from pagehook.system.commands import Command, run_command
 from pagehook.system.tasks import Task, reason_of
 
 log = logging.getLogger("pagehook")
@@ -98,9 +99,7 @@ class SilenceCheck(Task):
         days = self._settings.get().silence_days
         last = self._journal.last_contact() if days and self._health.notices.are_wanted() else None
         if last and datetime.fromisoformat(last.time) < datetime.now(UTC) - timedelta(days):
-            text = (
-                f"AutoPSEO has sent nothing since {last.time[:10]}. After a failed ping it stops: "
-                'choose "Send a test" on its Content page.'
-            )
-            self._health.tell("silence", last.time, text)
+            for sender in SENDERS.values():
+                if text := sender.when_silent.format(day=last.time[:10]):
+                    self._health.tell("silence", last.time, text)
         return _SILENCE_CHECK_SECONDS

@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pagehook.project.secrets import DELIVERY_SECRET, lacking_secret, read_secret
-from pagehook.senders.events import Event, RefusalError
-from pagehook.senders.receiver import Answer, Receiver
+from pagehook.project.secrets import lacking_secret, read_secret
+from pagehook.senders.events import Answer, Event, Sender
+from pagehook.senders.receiver import SENDERS, Receiver
 from pagehook.server.health import Health
 from pagehook.system.durable import write_durably
 from pagehook.system.tasks import Task, reason_of
@@ -19,16 +19,15 @@ from pagehook.system.tasks import Task, reason_of
 log = logging.getLogger("pagehook")
 
 MISMATCH_SECONDS = 120  # in which the owner may be pasting a new secret
-_RETRIED_SECONDS = 24 * 3600  # by then the platform has given up
+_RETRIED_SECONDS = 24 * 3600  # by then a sender has given up
 _CHECK_SECONDS = 2
 _MOST_KEPT = 8
-_SHORTEST_PROPERTY = 8  # a shorter id could be guessed
 
 
 class _Blocked(NamedTuple):
     """A signed request that got 503."""
 
-    event: Event | None  # None for an alert
+    event: Event
     size: int
     error: Exception
     at: float
@@ -46,36 +45,37 @@ class Reception(Task):
         super().__init__()
         self._receiver = receiver
         self._folders = receiver.folders
-        self._needs_secret = needs_secret
+        self._secrets = [each.secret for each in SENDERS.values() if each.secret and needs_secret]
         self._part = health.part("receiver")
         self._lock = threading.Lock()
         self._blocked: dict[str, _Blocked] = {}
         self._mismatch: _Mismatch | None = None
         self._setup_fault: tuple[str, str] | None = None
         self._reported: tuple[str, str] | None = None
-        self._property_file = self._folders.private / "property-id"
-        self._property = b""
+        self._site_id_file = self._folders.private / "property-id"
+        self._site_id = b""
         with suppress(OSError):
-            self._property = self._property_file.read_bytes()
+            self._site_id = self._site_id_file.read_bytes()
 
     def start(self) -> None:
         self.run()  # before the first look at /healthz
         super().start()
 
-    def opened(self, opened: Event | Answer, body: bytes) -> None:
-        """Only the platform knows our property's id, so its refusal is told from a stranger's."""
-        if not self._property:
+    def opened(self, sender: Sender, opened: Event | Answer, body: bytes) -> None:
+        """Only the sender knows its id for our site, so its refusal is told from a stranger's."""
+        if not (self._site_id and sender.when_refused):
             return
         if isinstance(opened, Event) or opened.status == 200:
-            if self._mismatch and self._property in body:
+            if self._mismatch and self._site_id in body:
                 self._mismatch = None
-        elif opened.status == 401 and not self._mismatch and self._property in body:
-            self._mismatch = _Mismatch(opened.body["details"][0], time.monotonic())
+        elif opened.status == 401 and not self._mismatch and self._site_id in body:
+            reason = sender.when_refused.format(reason=opened.detail)
+            self._mismatch = _Mismatch(reason, time.monotonic())
 
-    def handled(self, event: Event | None, size: int, answer: Answer) -> None:
-        if event and event.command == "test":
+    def handled(self, event: Event, size: int, answer: Answer) -> None:
+        if not event.is_journaled:  # a mere test
             return
-        subject = (event.article or event.command) if event else ""
+        subject = event.article or event.command
         if answer.obstacle or subject in self._blocked:
             with self._lock:
                 self._blocked.pop(subject, None)
@@ -84,16 +84,10 @@ class Reception(Task):
                     self._blocked[subject] = _Blocked(event, size, error, time.monotonic())
                     self._blocked = dict(list(self._blocked.items())[-_MOST_KEPT:])
             self._report()
-        if event:
-            self._learn_property(event)
-
-    def _learn_property(self, event: Event) -> None:
-        site = event.payload.get("site")
-        known = str(site.get("propertyId") or "").encode() if isinstance(site, dict) else b""
-        if len(known) >= _SHORTEST_PROPERTY and known != self._property:
-            self._property = known
+        if event.site_id and event.site_id.encode() != self._site_id:
+            self._site_id = event.site_id.encode()
             with suppress(OSError):
-                write_durably(self._property_file, known)
+                write_durably(self._site_id_file, self._site_id)
 
     def run(self) -> float:
         started = time.thread_time()
@@ -114,22 +108,23 @@ class Reception(Task):
         except Exception as error:
             return "store", reason_of(error)
         try:
-            if self._needs_secret and not read_secret(self._folders, DELIVERY_SECRET):
-                return "secret", lacking_secret(DELIVERY_SECRET)
+            for name in self._secrets:
+                if not read_secret(self._folders, name):
+                    return "secret", lacking_secret(name)
         except Exception as error:
             return "secret", reason_of(error)
         return None
 
     def _would_pass(self, blocked: _Blocked) -> bool:
-        """The platform's next try may be hours away, so recovery cannot wait for it."""
+        """The sender's next try may be hours away, so recovery cannot wait for it."""
         folders, event = self._folders, blocked.event
-        written = [folders.private / "alerts"] if event is None else []
-        if event and event.writes:
+        written = [event.folder] if event.folder else []
+        if event.writes:
             written = [folders.content / "articles", folders.cache]
         if isinstance(file := getattr(blocked.error, "filename", None), str):
             written.append(Path(file).parent)
         try:
-            if event:
+            if not event.folder:  # only the store has rehearsals
                 self._receiver.try_again(event)
             for folder in written:
                 _try_writing(folder, blocked.size)
@@ -139,7 +134,7 @@ class Reception(Task):
 
     def _report(self) -> None:
         with self._lock:
-            trouble = self._setup_fault or self._obstacle() or self._lasting_mismatch()
+            trouble = self._trouble()
             if trouble is None:
                 self._part.works()
             else:
@@ -149,21 +144,15 @@ class Reception(Task):
                 self._part.failed(reason, subject=subject)
             self._reported = trouble
 
-    def _obstacle(self) -> tuple[str, str] | None:
-        blocked = next(iter(self._blocked.values()), None)
-        if blocked is None:
-            return None
-        error = blocked.error
-        reason = " ".join(error.details) if isinstance(error, RefusalError) else reason_of(error)
-        return "store", f"signed requests get 503: {getattr(error, 'strerror', None) or reason}"
-
-    def _lasting_mismatch(self) -> tuple[str, str] | None:
+    def _trouble(self) -> tuple[str, str] | None:
+        if self._setup_fault:
+            return self._setup_fault
+        if blocked := next(iter(self._blocked.values()), None):
+            reason = getattr(blocked.error, "strerror", None) or reason_of(blocked.error)
+            return "store", f"signed requests get 503: {reason}"
         mismatch = self._mismatch
         if mismatch and time.monotonic() - mismatch.since >= MISMATCH_SECONDS:
-            return "signature", (
-                f"AutoPSEO's requests get 401: {mismatch.reason}. "
-                'Mend that, then choose "Send a test" on its Content page.'
-            )
+            return "signature", mismatch.reason
         return None
 
 

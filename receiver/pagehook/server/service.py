@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from pagehook.project.folders import Folders
 from pagehook.project.notices import mute_notices
-from pagehook.senders.receiver import Answer, Receiver
+from pagehook.senders.events import Answer
+from pagehook.senders.receiver import Receiver
 from pagehook.server.backup import BackupTask
 from pagehook.server.covers import CoverFetcher
 from pagehook.server.health import Health
@@ -77,10 +78,10 @@ class Service:
         for task in reversed(self._tasks):
             task.stop()
 
-    def answered(self, answer: Answer, *, has_cover: bool = False) -> None:
+    def answered(self, answer: Answer) -> None:
         if answer.changed:
             self._changed()
-        if has_cover:
+        if answer.has_cover:
             self._covers.nudge()
         if answer.noticed:
             self.health.on_notice()

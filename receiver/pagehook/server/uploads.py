@@ -13,7 +13,7 @@ from starlette.requests import Request
 from pagehook.project import limits
 from pagehook.senders.events import RefusalError, Sender
 
-UPLOAD_SECONDS = 12  # the platform itself gives up on a delivery after 10
+UPLOAD_SECONDS = 12  # a sender itself gives up on a delivery after 10
 _MEMORY_BYTES = 16 * limits.MIB  # for all bodies together
 _SMALL_BYTES = 64 * 1024  # always in memory: the connection's own buffer is no smaller
 _DISK_BYTES = 2048 * limits.MIB  # and never more than is left free beside them

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
+from pathlib import Path
 
 import msgspec
 
@@ -10,8 +11,9 @@ from pagehook.content.model.dates import parse_moment
 from pagehook.project.documents import Document, decode_document, encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError
-from pagehook.senders.autopseo.signatures import verify_alert
-from pagehook.senders.events import Answer, Event, Post
+from pagehook.project.routes import ALERT_PATH
+from pagehook.senders.autopseo.signatures import looks_signed, verify_alert
+from pagehook.senders.events import Answer, Event, Post, Sender
 from pagehook.system.clock import instant, now
 from pagehook.system.digests import digest
 from pagehook.system.durable import write_durably
@@ -32,20 +34,22 @@ def shown_parts(alert: Document) -> tuple[object, object]:
 
 def event_of(post: Post) -> Event:
     verify_alert(post)
-    alert = post.document()
-    return Event("alert", alert, "none", lambda door: _store(post.folders, alert))
+    alert, folder = post.document(), post.folders.private / "alerts"
+    return Event("alert", "none", lambda door: _store(alert, folder), folder=folder)
 
 
-def _store(folders: Folders, alert: Document) -> Answer:
+SENDER = Sender(ALERT_PATH, looks_signed, event_of)
+
+
+def _store(alert: Document, folder: Path) -> Answer:
     """One that says the same as another of its UTC day is a repeat."""
     words = [alert.get(key) for key in ("event_type", "site_url", "title", "text")]
     identity = digest(msgspec.json.encode([words, shown_parts(alert)], order="sorted"), 16)
-    name = f"{(occurred_at(alert) or now())[:10]}-{identity}.json"
-    file = folders.private / "alerts" / name
+    file = folder / f"{(occurred_at(alert) or now())[:10]}-{identity}.json"
     if file.exists():
         return Answer(200, {"ok": True}, "repeat")
     write_durably(file, encode_document(alert))
-    return Answer(200, {"ok": True}, "stored", notice=(name, alert))
+    return Answer(200, {"ok": True}, "stored", notice=(file.name, alert))
 
 
 def newest_alerts(folders: Folders) -> Iterator[Document]:

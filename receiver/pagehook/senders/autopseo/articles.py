@@ -13,7 +13,8 @@ _WAY_OUT = "Read it again with site.export, and base the update on that version.
 def publish(body: Document, door: Door) -> Answer:
     article = part_of(body, "article", invalid=_INVALID)
     stamp = stamp_of(body, article.get("rev"))
-    return _answer(door.apply(Publish(article, stamp, based_on=_text(article.get("basedOn")))))
+    outcome = door.apply(Publish(article, stamp, based_on=_text(article.get("basedOn"))))
+    return _answer(outcome)._replace(has_cover=bool(article.get("cover")))
 
 
 def unpublish(body: Document, door: Door) -> Answer:

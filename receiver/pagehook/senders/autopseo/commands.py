@@ -6,10 +6,15 @@ from functools import partial
 from pagehook.content.changes.door import Door
 from pagehook.project.documents import Document
 from pagehook.project.limits import ID_CHARACTERS
+from pagehook.project.routes import DELIVERY_PATH
+from pagehook.project.secrets import DELIVERY_SECRET
 from pagehook.senders.autopseo import adoption, articles, export, handover, paths
 from pagehook.senders.autopseo.payloads import delivery_of
-from pagehook.senders.autopseo.signatures import verify_delivery
-from pagehook.senders.events import Access, Answer, Event, Post, RefusalError
+from pagehook.senders.autopseo.signatures import looks_signed, verify_delivery
+from pagehook.senders.events import Access, Answer, Event, Post, RefusalError, Sender
+
+_TEST = 'choose "Send a test" on its Content page.'
+_SHORTEST_PROPERTY = 8  # a shorter id could be guessed
 
 HANDLERS: dict[str, tuple[Access, Callable[[Document, Door], Answer]]] = {
     "article.published": ("write", articles.publish),
@@ -29,8 +34,18 @@ def event_of(post: Post) -> Event:
     body = post.document()
     if body.get("event") == "ping":
         # One from `send` or `doctor` says nothing of whether the platform can reach us.
-        return Event("ping", body, "none", _ping, is_journaled=body.get("sender") != "pagehook")
+        return Event("ping", "none", _ping, is_journaled=body.get("sender") != "pagehook")
     return _test(body) if body.get("event") == "test" else _command(body)
+
+
+SENDER = Sender(
+    DELIVERY_PATH,
+    looks_signed,
+    event_of,
+    secret=DELIVERY_SECRET,
+    when_refused="AutoPSEO's requests get 401: {reason}. Mend that, then " + _TEST,
+    when_silent="AutoPSEO has sent nothing since {day}. After a failed ping it stops: " + _TEST,
+)
 
 
 def _command(body: Document) -> Event:
@@ -38,14 +53,16 @@ def _command(body: Document) -> Event:
     access, handler = HANDLERS.get(command, ("none", _unknown))
     subject = body.get("article") or body.get("path")
     subject = subject if isinstance(subject, dict) else {}
+    site = body.get("site")
+    site_id = str(site.get("propertyId") or "") if isinstance(site, dict) else ""
     return Event(
         command,
-        body,
         access,
         respond=partial(handler, body),
         id=delivery_of(body),
         article=str(subject.get("id") or "")[:ID_CHARACTERS],
         path=str(subject.get("path") or "")[:ID_CHARACTERS],
+        site_id=site_id if len(site_id) >= _SHORTEST_PROPERTY else "",
     )
 
 
@@ -64,7 +81,7 @@ def _test(body: Document) -> Event:
         return Answer(200, {"test": command} | result, outcome, detail=str(command)[:100])
 
     access: Access = "read" if tested.writes else tested.access
-    return Event("test", body, access, tested.respond, is_journaled=False, reword=reword)
+    return Event("test", access, tested.respond, is_journaled=False, reword=reword)
 
 
 def _ping(door: Door) -> Answer:
