@@ -1,7 +1,6 @@
 """What a sender's module is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -36,9 +35,11 @@ class Post:
         raise RefusalError(503, "no_secret", lacking_secret(name))
 
     def document(self) -> Document:
-        with refusing(400, "bad_json"):
+        try:
             document = decode_document(self.body)
             without_nulls(document)  # refuses nesting that later steps could not follow
+        except ContentError as error:
+            raise RefusalError(400, "bad_json", str(error)) from None
         return document
 
 
@@ -94,15 +95,6 @@ class RefusalError(Exception):
         super().__init__(detail)
         self.status = status
         self.answer = Answer(status, {"error": code, "details": [detail]}, code, detail)
-
-
-@contextmanager
-def refusing(status: int, code: str) -> Iterator[None]:
-    """Turn unusable input into a refusal."""
-    try:
-        yield
-    except ContentError as error:
-        raise RefusalError(status, code, str(error)) from None
 
 
 def accepted(outcome: Outcome, *, invalid: str) -> Outcome:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from pagehook.content.catalogue import Catalogue
-from pagehook.content.changes.door import Decision, Door, Outcome, Stamp, Verdict
+from pagehook.content.changes.door import Door
 from pagehook.content.model.cards import ArticleCard
 from pagehook.content.model.record import FORMAT, Ordered, decode_versioned
 from pagehook.content.restoration import log_all, tell, way_back
-from pagehook.content.store import Store, UnreadableError, reading
+from pagehook.content.store import UnreadableError, reading
 from pagehook.project.documents import Document, encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import SetupError
@@ -92,29 +91,16 @@ def _own_types(folders: Folders, settings: Settings) -> Iterator[str]:
 
 def hand_over(body: Document, door: Door) -> Answer:
     request = request_of(part_of(body, "handover"), _HandoverRequest)
-    door.apply(_Assign(request.writer, request.types, stamp_of(body)))
-    outcome = f"{request.writer} writes {', '.join(request.types)}"
-    return Answer(200, {"ok": True, "writer": request.writer}, outcome)
-
-
-@dataclass(frozen=True)
-class _Assign:
-    """A change of this sender's own: nothing else reads the file."""
-
-    writer: Writer
-    types: list[str]
-    stamp: Stamp
-
-    def decide(self, store: Store, settings: Settings) -> Decision:
+    stamp, store = stamp_of(body), door.store
+    with door.locked():
         types = assignments(store.folders)
-        for key in self.types:
+        for key in request.types:
             books = Ordered(FORMAT, types[key].occurred_at if key in types else "")
-            if not self.stamp.repeat_or_late(books):
-                types[key] = Assignment(self.writer, self.stamp.occurred_at)
-        data = encode_document(_Handover(types))
-
-        def write() -> None:
+            if not stamp.repeat_or_late(books):
+                types[key] = Assignment(request.writer, stamp.occurred_at)
+        if not door.rehearsal:
+            data = encode_document(_Handover(types))
             store.write(_FILE, data)
             write_durably(store.folders.acknowledged / _FILE, data)
-
-        return Decision(Outcome(Verdict.STORED), write)
+    outcome = f"{request.writer} writes {', '.join(request.types)}"
+    return Answer(200, {"ok": True, "writer": request.writer}, outcome)

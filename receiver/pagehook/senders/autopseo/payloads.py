@@ -5,7 +5,8 @@ from typing import TypeVar
 from pagehook.content.changes.door import Stamp
 from pagehook.content.model.dates import parse_moment
 from pagehook.project.documents import Document, convert, without_nulls
-from pagehook.senders.events import RefusalError, refusing
+from pagehook.project.problems import ContentError
+from pagehook.senders.events import RefusalError
 from pagehook.system.clock import instant, now
 
 T = TypeVar("T")
@@ -31,6 +32,8 @@ def part_of(body: Document, key: str, *, invalid: str = "invalid_request") -> Do
 
 
 def request_of(fields: Document, kind: type[T]) -> T:
-    # Not 400, which would tell the platform that we lack the command altogether.
-    with refusing(422, "invalid_request"):
+    try:
         return convert(without_nulls(fields), kind)
+    except ContentError as error:
+        # Not 400, which would tell the platform that we lack the command altogether.
+        raise RefusalError(422, "invalid_request", str(error)) from None
