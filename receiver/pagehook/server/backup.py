@@ -37,13 +37,11 @@ class BackupTask(ReportedTask):
         self._saved: int | None = None  # the stamp of what the command last got
         self._nudged_at = 0.0
 
-    def content_changed(self) -> None:
+    def changed(self, look: bool) -> None:
         if self._command:
             self._nudged_at = time.monotonic()
             self.nudge()
-
-    def follow_settings(self) -> None:
-        if self._settings.get().backup != self._command:
+        if look and self._settings.get().backup != self._command:
             self.retry_now()
 
     def _stamp(self) -> int:

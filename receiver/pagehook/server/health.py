@@ -61,7 +61,8 @@ class Part:
             trouble = self._current()
             if trouble is None:
                 return
-            if trouble != self._journalled and self._health.record(self.name, trouble.reason):
+            journal, is_new = self._health.journal, trouble != self._journalled
+            if journal and is_new and journal.note_trouble(self.name, trouble.reason):
                 self._journalled = trouble
             if trouble.subject is not None:
                 text = f"The {self.name} is {trouble.state}: {trouble.reason}"
@@ -93,7 +94,7 @@ class Health(Task):
         super().__init__()
         self.notices = notices
         self.on_notice: Callable[[], None] = lambda: None
-        self._journal = journal
+        self.journal = journal
         self._parts = {name: Part(name, self) for name in _NAMES}
 
     def part(self, name: str, is_on: Callable[[], bool] = lambda: True) -> Part:
@@ -105,10 +106,6 @@ class Health(Task):
         parts = {name: part.state() for name, part in self._parts.items()}
         working = all(part["state"] in ("ok", "busy", "off") for part in parts.values())
         return {"status": "ok" if working else "degraded", **parts}
-
-    def record(self, name: str, reason: str) -> bool:
-        """Whether the journal now has this as the part's last word."""
-        return self._journal is None or self._journal.note_trouble(name, reason)
 
     def tell(self, kind: str, subject: str, text: str) -> None:
         if self.notices.post(kind, subject, {"text": text}):

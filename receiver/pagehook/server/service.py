@@ -41,7 +41,7 @@ class Service:
         self._backup: BackupTask | None = None
         self.builder: LiveBuilder | None = None
         # They start in this order, and stop in the other.
-        self._tasks: list[Task | Watcher] = [Watcher(folders, self._edited), self._covers]
+        self._tasks: list[Task | Watcher] = [Watcher(folders, self._changed), self._covers]
         if build:
             self._add_builder(folders, deploys=not preview)
         if not preview:
@@ -87,14 +87,10 @@ class Service:
             self.health.on_notice()
 
     def _changed(self, look: bool = False) -> None:
+        """`look` if more than content may have changed."""
         if self.builder:
             self.builder.nudge(look)
         if self._backup:
-            self._backup.content_changed()
-
-    def _edited(self, look: bool) -> None:
-        self._changed(look)
+            self._backup.changed(look)
         if look:
             self._covers.nudge()
-            if self._backup:
-                self._backup.follow_settings()
