@@ -1,7 +1,7 @@
 """Cutting the links, teasers and words of withdrawn pages out of HTML."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from html import escape
 from html.parser import HTMLParser
@@ -46,33 +46,23 @@ class _Element:
     tag: str
     start_tag: str
     start: int
-    parent: "_Element | None"
+    ancestors: list["_Element"]  # its parent first
     end_tag: tuple[int, int] = (0, 0)
     text: str = ""  # only what stands directly in it
-    children: list["_Element"] = field(default_factory=list)
-
-    def ancestors(self) -> Iterator["_Element"]:
-        if self.parent:
-            yield self.parent
-            yield from self.parent.ancestors()
-
-    def tree(self) -> Iterator["_Element"]:
-        yield self
-        for child in self.children:
-            yield from child.tree()
+    tree: list["_Element"] = field(default_factory=list)  # itself, and all that is inside it
 
 
 def _spans_to_cut(element: _Element, titles: list[str]) -> list[tuple[int, int]]:
     """A teaser goes whole. A link in running text leaves its words, as a build would."""
     if element.tag != "a":
         return [(element.start, element.end_tag[1])]
-    label = "".join(inner.text for inner in element.tree())
-    around = [e for e in element.ancestors() if not any(i.tag in _FRAME for i in e.tree())]
+    label = "".join(inner.text for inner in element.tree)
+    around = [e for e in element.ancestors if not any(i.tag in _FRAME for i in e.tree)]
     item = next((ancestor for ancestor in around if ancestor.tag in _TEASERS), None)
-    is_running_text = bool(element.parent and element.parent.text.strip())
+    is_running_text = bool(element.ancestors and element.ancestors[0].text.strip())
     if is_running_text and not (item and any(title in label for title in titles)):
         return [(element.start, element.start + len(element.start_tag)), element.end_tag]
-    alone = [e for e in around if sum(inner.tag == "a" for inner in e.tree()) == 1]
+    alone = [e for e in around if sum(inner.tag == "a" for inner in e.tree) == 1]
     teaser = item or [element, *alone][-1]
     return [(teaser.start, teaser.end_tag[1])]
 
@@ -112,10 +102,10 @@ class _Outline(HTMLParser):
         start, start_tag = self._offset(), self.get_starttag_text() or ""
         if tag in ("li", "p") and self._open and self._open[-1].tag == tag:
             self._close_from(len(self._open) - 1, start)
-        element = _Element(tag, start_tag, start, self._open[-1] if self._open else None)
+        element = _Element(tag, start_tag, start, ancestors=self._open[::-1])
         self.elements.append(element)
-        if element.parent:
-            element.parent.children.append(element)
+        for holder in (element, *self._open):
+            holder.tree.append(element)
         if ("name", "description") in attrs:
             self.description = dict(attrs).get("content") or ""
         if tag in VOID:
