@@ -22,13 +22,9 @@ _RULES = 2500  # Apache reads this file again for every request
 _LINE_BYTES = 8000
 
 
-def _target(location: str) -> str:
-    """Unescaped, `%1` and `$1` are back-references."""
-    return re.sub(r"[%$]", r"\\\g<0>", location)
-
-
 def _rule(rule: Rule) -> str:
-    answer = f"{_target(rule.location)} [R=301,NE,L]" if rule.location else "- [G]"
+    target = re.sub(r"[%$]", r"\\\g<0>", rule.location)  # or `%1` and `$1` are back-references
+    answer = f"{target} [R=301,NE,L]" if rule.location else "- [G]"
     return rf"RewriteRule ^{literal_pattern(rule.address[1:])}/?\z {answer}"
 
 

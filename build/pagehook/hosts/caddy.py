@@ -22,8 +22,21 @@ from pagehook.project.settings import Settings
 _RULES = 30_000  # Caddy tries them in turn
 _SPECIAL = re.compile(r'["\\{}`$]')  # quotes, placeholders and environment variables
 
-_ROUTE = """\
-@pagehook_site path_regexp "^{pattern}(/|$)"
+
+def _entry(settings: Settings, rule: Rule) -> str:
+    path = rule.path(settings)
+    source = f"~^{literal_pattern(path)}$" if _SPECIAL.search(path) else path
+    kind = "gone" if not rule.location else "moved" if rule.keeps_query else "fixed"
+    return f'\t\t"{source}" {kind} "{rule.location.replace("$", "%24") or "none"}"'
+
+
+def _caddyfile(settings: Settings, rules: list[Rule]) -> str:
+    prefix = unquote(settings.prefix)
+    entries = lines(_entry(settings, rule) for rule in with_slashes(rules)[:_RULES])
+    strip = f'\turi strip_prefix "{prefix}"\n' if prefix else ""
+    security = lines(f'\t\t{name} "{value}"' for name, value in SECURITY_HEADERS.items())
+    return config_file(f"""\
+@pagehook_site path_regexp "^{literal_pattern(prefix)}(/|$)"
 route @pagehook_site {{
 	map {{path}} {{pagehook_rule}} {{pagehook_to}} {{
 {entries}		default none none
@@ -44,13 +57,13 @@ route @pagehook_site {{
 		default /.none
 	}}
 	@page_with_slash {{
-		vars_regexp page {{http.request.orig_uri}} "^({raw_path})/(\\?.*)?$"
+		vars_regexp page {{http.request.orig_uri}} "^({RAW_PATH})/(\\?.*)?$"
 		file {{pagehook_page}}.html
 		not file {{path}}index.html
 	}}
 	redir @page_with_slash {{http.regexp.page.1}}{{http.regexp.page.2}} 301
 	@folder_without_slash {{
-		vars_regexp folder {{http.request.orig_uri}} "^({raw_path})(\\?.*)?$"
+		vars_regexp folder {{http.request.orig_uri}} "^({RAW_PATH})(\\?.*)?$"
 		path_regexp "^/."
 		file {{path}}/index.html
 		not file {{path}}.html
@@ -63,13 +76,13 @@ route @pagehook_site {{
 	error @no_index 404
 	try_files {{path}}.html {{path}}/index.html {{path}}
 	header {{
-{security}		Cache-Control "{revalidate}"
+{security}		Cache-Control "{REVALIDATE}"
 	}}
 	@fingerprinted {{
-		path_regexp "/{assets}/"
+		path_regexp "/{ASSETS}/"
 		file
 	}}
-	header @fingerprinted Cache-Control "{immutable}"
+	header @fingerprinted Cache-Control "{IMMUTABLE}"
 	file_server {{
 		disable_canonical_uris
 	}}
@@ -80,29 +93,7 @@ handle_errors {{
 		rewrite * /404.html
 		file_server
 	}}
-}}"""
-
-
-def _entry(settings: Settings, rule: Rule) -> str:
-    path = rule.path(settings)
-    source = f"~^{literal_pattern(path)}$" if _SPECIAL.search(path) else path
-    kind = "gone" if not rule.location else "moved" if rule.keeps_query else "fixed"
-    return f'\t\t"{source}" {kind} "{rule.location.replace("$", "%24") or "none"}"'
-
-
-def _caddyfile(settings: Settings, rules: list[Rule]) -> str:
-    prefix = unquote(settings.prefix)
-    route = _ROUTE.format(
-        pattern=literal_pattern(prefix),
-        entries=lines(_entry(settings, rule) for rule in with_slashes(rules)[:_RULES]),
-        strip=f'\turi strip_prefix "{prefix}"\n' if prefix else "",
-        raw_path=RAW_PATH,
-        security=lines(f'\t\t{name} "{value}"' for name, value in SECURITY_HEADERS.items()),
-        assets=ASSETS,
-        immutable=IMMUTABLE,
-        revalidate=REVALIDATE,
-    )
-    return config_file(route)
+}}""")
 
 
 HOST = Host({f"{HOST_CONFIG}Caddyfile": _caddyfile})

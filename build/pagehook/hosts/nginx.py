@@ -44,19 +44,6 @@ def _block(match: str, *body: str) -> list[str]:
     return [f"location {match} {{", *(f"    {line}" for line in body), "}"]
 
 
-def _headers(cache: str) -> list[str]:
-    return [
-        *(f'add_header {name} "{value}" always;' for name, value in SECURITY_HEADERS.items()),
-        f'add_header Cache-Control "{cache}";',
-        "charset utf-8;",
-    ]
-
-
-def _hidden(prefix: str) -> str:
-    pattern = rf"^{literal_pattern(prefix)}(/.*)?/\.(?!well-known/)"
-    return f"location ~ {_quoted(pattern)} {{ return 404; }}"
-
-
 def _if_requested(ending: str) -> str:
     """$uri is decoded, so a redirect is made from the request's own text."""
     pattern = rf"^(?<pagehook_path>{RAW_PATH}){ending}(?:\?|\z)"
@@ -70,10 +57,13 @@ def _files(prefix: str, cache: str, patterns: list[str]) -> list[str]:
     serve = [*strip, "try_files $uri.html $uri @pagehook_folder;"]
     types = " ".join(f'"{kind}" {extension};' for extension, kind in TYPES.items())
     index = _quoted(f"{prefix}$pagehook_page/index.html")
+    hidden = _quoted(rf"^{mount}(/.*)?/\.(?!well-known/)")
     return [
-        *_headers(cache),
+        *(f'add_header {name} "{value}" always;' for name, value in SECURITY_HEADERS.items()),
+        f'add_header Cache-Control "{cache}";',
+        "charset utf-8;",
         *patterns,
-        _hidden(prefix),
+        f"location ~ {hidden} {{ return 404; }}",
         *_block(
             "~ " + _quoted(rf"(?s)^{mount}(?<pagehook_page>.*)/\z"),
             f"if (-f $document_root$pagehook_page/index.html) {{ rewrite ^ {index} last; }}",

@@ -9,17 +9,14 @@ import msgspec
 
 from pagehook.hosts import host_files
 from pagehook.hosts.rules import ASSETS, NOTICE, SEARCH
+from pagehook.hosts.stubs import stub_page
 from pagehook.project.documents import Document
 from pagehook.project.settings import Settings
 
 FRAME = 'id="ph-main"'  # the bundled base.html has it
 _CANONICAL = re.compile(r"<link\s(?=[^>]*\brel=[\"']?canonical\b)[^>]*\bhref=[\"']?([^\s\">]+)")
 _SHARED_AS = re.compile(r'<meta property="og:url" content="([^"]*)">')
-_STUB = re.compile(
-    r'<!doctype html>\n<html lang="[\w-]+">\n<meta charset="utf-8">\n<title>([^<\n]*)</title>\n'
-    r'<meta http-equiv="refresh" content="0; url=\1">\n'
-    r'<link rel="canonical" href="\1">\n<a href="\1">\1</a>\n</html>\n'
-)
+_STUB = re.compile(r'.*\n<html lang="(?P<lang>[\w-]+)">\n.*\n<title>(?P<url>.*)</title>')
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _SITEMAP = (
     r'<{root} xmlns="http://www\.sitemaps\.org/schemas/sitemap/0\.9">\n(?:{line}\n)*</{root}>\n'
@@ -61,7 +58,8 @@ def _test_for(file: str, settings: Settings) -> Callable[[str], bool] | None:
 
 
 def _is_page(file: str, settings: Settings, text: str) -> bool:
-    if _STUB.fullmatch(text):
+    stub = _STUB.match(text)
+    if stub and text.encode() == stub_page(unescape(stub["url"]), stub["lang"]):
         return True
     has_our_frame = FRAME in text
     canonical = {unescape(url).rstrip("'") for url in _CANONICAL.findall(text)}

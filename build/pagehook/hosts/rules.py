@@ -127,10 +127,8 @@ def cache_control(file: str) -> str:
 def content_type(file: str) -> str:
     if file.endswith("feed.xml"):
         return "application/atom+xml"
-    return TYPES.get(file.rpartition(".")[2].lower()) or _guessed_type(file)
-
-
-def _guessed_type(file: str) -> str:
+    if known := TYPES.get(file.rpartition(".")[2].lower()):
+        return known
     import mimetypes
 
     return mimetypes.guess_type(file)[0] or "application/octet-stream"
