@@ -67,9 +67,6 @@ class BuiltSite:
     def changed_at(self) -> str:
         return self.records.state.changed_at
 
-    def articles_state(self) -> str:
-        return self.records.plan.summary.articles
-
     def search_is_stale(self) -> bool:
         return self.records.plan.summary.search_is_stale
 

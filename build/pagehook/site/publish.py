@@ -63,8 +63,6 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
             raise DeployError("the site is not built yet")
         files, unwritten = _outputs(built, output)
         spared = Spared.of(catalogue, built.records, settings, now)
-        broken = set(map(mark_of, catalogue.broken().keys() | built.records.failed_sources()))
-        absent = broken - {state.mark for state in files.values()}
         reader = ContentsReader(catalogue, settings, now)
         search_is_stale = settings.search and built.search_is_stale()
         return Snapshot(
@@ -78,7 +76,7 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
             contents=reader.read(),
             path=output.path,
             is_spared=spared.covers,
-            absent={mark for mark in absent if spared.covers(".html", mark)},
+            absent=spared.sources.keys() - (state.mark for state in files.values()),
             earlier=partial(_earlier_snapshots, folders),
             awaits_search=search_is_stale and not any(is_in(SEARCH, file) for file in files),
             files_if_changed=partial(_files_if_changed, folders, output, changed_at),

@@ -29,6 +29,7 @@ MISSING = Problem(
     "search = true needs Pagefind; install Pagehook with its `search` extra",
     warning=True,
 )
+_FOLDER = "search"  # in the cache
 _UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
 _WORDS = (".pf_index", ".pf_filter", ".pf_meta", "pagefind-entry.json")
 # Pagefind gets about twenty times what it needs, as it may have to share a core.
@@ -37,15 +38,6 @@ _LEAST_SECONDS, _BYTES_PER_SECOND = 60, 200_000
 
 def is_installed() -> bool:
     return find_spec("pagefind") is not None
-
-
-def _folder(folders: Folders) -> Path:
-    return folders.cache / "search"
-
-
-def indexed_state(folders: Folders) -> str:
-    """Which state of the article pages the index in the cache was made from."""
-    return (read_if_present(_folder(folders) / "state") or b"").decode(errors="replace")
 
 
 class IndexFile(msgspec.Struct, array_like=True):
@@ -57,21 +49,23 @@ class IndexFile(msgspec.Struct, array_like=True):
 
 def plan_index(plan: Plan, folders: Folders, settings: Settings) -> None:
     """Claim the files of the index in the cache, less what they hold of withdrawn pages."""
-    state = indexed_state(folders)
+    folder = folders.cache / _FOLDER
+    # That of the article pages, when the index was made from them.
+    state = (read_if_present(folder / "state") or b"").decode(errors="replace")
     if state == plan.summary.indexed and not plan.summary.withdrawn:
         return
     try:
-        files = msgspec.json.decode((_folder(folders) / "files").read_bytes(), type=list[IndexFile])
+        files = msgspec.json.decode((folder / "files").read_bytes(), type=list[IndexFile])
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        (_folder(folders) / "state").unlink(missing_ok=True)
+        (folder / "state").unlink(missing_ok=True)
         state, files = "", []
     plan.slots.prefetch(file_key(file.page) for file in files if file.page)
     usable = [file for file in files if not file.page or _is_live(plan, file)]
     if len(usable) < len(files):
         # A withdrawn page's words are spread over these, so search rests until the next index.
         usable = [file for file in usable if not file.name.endswith(_WORDS)]
-    public, cached = f"{settings.shared_folder}/{SEARCH}", _folder(folders) / "index"
-    claims = [Static(f"{public}/{f.name}", f"{cached}/{f.name}", f.digest) for f in usable]
+    public = f"{settings.shared_folder}/{SEARCH}"
+    claims = [Static(f"{public}/{f.name}", f"{folder}/index/{f.name}", f.digest) for f in usable]
     plan.restate({"search": claims})
     plan.summary.indexed = state
 
@@ -110,9 +104,9 @@ def make_index(folders: Folders, settings: Settings) -> None:
             (work / "new/files").write_bytes(msgspec.json.encode(listing))
             (work / "new/state").write_text(state)
             with FileLock(folders.build_lock):
-                if _folder(folders).exists():
-                    _folder(folders).rename(work / "old")
-                (work / "new").rename(_folder(folders))
+                with suppress(FileNotFoundError):
+                    (folders.cache / _FOLDER).rename(work / "old")
+                (work / "new").rename(folders.cache / _FOLDER)
 
 
 def _gather_pages(
@@ -121,7 +115,7 @@ def _gather_pages(
     """Our article pages alone, as the output may hold other people's HTML too, and their size."""
     built, output = BuiltSite(folders), Output(folders, settings)
     with closing(built.database):
-        state = built.articles_state()  # first, so that any later change makes it stale
+        state = built.records.plan.summary.articles  # first, so that a later change makes it stale
         pages = [page for page in built.pages() if isinstance(page, Page)]
     files = {output.stored(page.file()): page.source for page in pages}
     for folder in {os.path.dirname(file) for file in files}:

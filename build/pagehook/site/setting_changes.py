@@ -5,8 +5,8 @@ from contextlib import suppress
 import msgspec
 
 from pagehook.content.model.article import Camel
-from pagehook.content.model.record import FORMAT, check_format
-from pagehook.project.documents import convert, decode_document, encode_document
+from pagehook.content.model.record import FORMAT, decode_versioned
+from pagehook.project.documents import encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem, SetupError
 from pagehook.project.settings import Settings
@@ -40,9 +40,8 @@ def settings_before(folders: Folders, settings: Settings) -> Settings:
 
 def former_languages(folders: Folders, settings: Settings) -> list[str]:
     try:
-        document = decode_document(read_if_present(folders.content / _FORMER) or b"{}")
-        check_format(document)
-        noted = convert(document, _Former).default_languages
+        data = read_if_present(folders.content / _FORMER) or b"{}"
+        noted = decode_versioned(data, _Former).default_languages
     except ContentError as error:
         raise SetupError(str(error.problem(f"content/{_FORMER}"))) from None
     languages = dict.fromkeys([*noted, settings_before(folders, settings).default_language])

@@ -74,7 +74,7 @@ class Manifest(msgspec.Struct):
         except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeDecodeError):
             return None
         manifest.version = version
-        return None if any("/../" in f"/{file}/" for file in manifest.files) else manifest
+        return None if "/../" in "/".join(["", *manifest.files, ""]) else manifest
 
     def copy(self) -> "Manifest":
         return replace(self, files=dict(self.files), sources=dict(self.sources))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 from html import unescape
-from pathlib import Path
 
 from pagehook.hosts.deploy.manifest import FIRST_MANIFEST_FILE, MANIFEST_FILE, UNKNOWN, FileState
 from pagehook.hosts.deploy.snapshot import Snapshot
@@ -95,7 +94,7 @@ class Recovery:
 
     def _built(self, file: str) -> bytes:
         is_built = file in self._snapshot.files
-        return (is_built and read_if_present(Path(self._snapshot.path(file)))) or b""
+        return (is_built and read_if_present(self._snapshot.path(file))) or b""
 
     @cached_property
     def _has_bundled_frame(self) -> bool:

@@ -25,7 +25,7 @@ class Comparison:
         self._contents = target.snapshot.contents
         self._ours = {mark: source.state for mark, source in self._contents.sources.items()}
         self._theirs = dict(target.manifest.sources)
-        self._is_fresh_clone = not (target.own or (folders.private / "delivered").exists())
+        self._is_fresh_clone = not (target.own or folders.delivered.exists())
         self._commits = checkout.commits(folders.root) if self._is_fresh_clone else {}
         self._copy = SiteCopy(" ".join(target.place), *next(iter(self._commits.items()), ("", 0)))
         self.behind = {mark for mark, theirs in self._theirs.items() if self._lacks(mark, theirs)}

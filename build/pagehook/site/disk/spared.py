@@ -18,7 +18,7 @@ class Spared:
     """The last good pages of broken sources, and the styles and images that they need."""
 
     def __init__(self) -> None:
-        self._hidden: dict[str, set[str]] = {}  # by a source's mark: its languages that must go
+        self.sources: dict[str, set[str]] = {}  # by mark, each with its languages that must go
         self._covers: set[str] = set()
 
     @classmethod
@@ -35,7 +35,7 @@ class Spared:
                 )
             if "" in hidden:
                 continue
-            spared._hidden[mark_of(source)] = {lang.lower() for lang in hidden}
+            spared.sources[mark_of(source)] = {lang.lower() for lang in hidden}
             if card is None:
                 with suppress(OSError, ContentError):
                     unread += read_texts(catalogue.folders, [source])[source]
@@ -52,8 +52,8 @@ class Spared:
         if f"/{folder}".endswith(f"/{ASSETS}/covers"):
             return name.partition("-")[0] in self._covers
         if f"{ASSETS}/" in file:
-            return bool(self._hidden)
-        hidden = self._hidden.get(mark)
+            return bool(self.sources)
+        hidden = self.sources.get(mark)
         if not hidden:
             return hidden is not None
         # An image may be a hidden translation's alone.
