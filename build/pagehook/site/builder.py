@@ -7,7 +7,6 @@ import time
 from functools import partial
 
 import msgspec
-from filelock import FileLock
 
 from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.project.folders import Folders
@@ -20,6 +19,7 @@ from pagehook.site.outputs.kinds import KINDS
 from pagehook.site.report import Report
 from pagehook.site.theme.files import Theme, load_theme
 from pagehook.system.database import CacheLostError, Database, is_damage
+from pagehook.system.locks import locked
 from pagehook.system.workers import available_workers
 
 
@@ -50,7 +50,7 @@ class Builder:
         started = time.perf_counter()
         theme = self._theme if self._theme and not look else self._load_theme()
         self._folders.require_content()
-        with FileLock(self._folders.build_lock).acquire(poll_interval=0.005):
+        with locked(self._folders.build_lock):
             if clean:
                 self._clean()
             try:

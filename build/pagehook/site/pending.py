@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from pagehook.project.problems import Problem
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.ownership import Ownership
@@ -20,6 +22,15 @@ _EDITED = (
 )
 
 
+class _Queued(msgspec.Struct, order=True, gc=False):
+    """Enough of a claim to begin a round with: a large plan has forgotten the rest by then."""
+
+    turn: Turn
+    order: str
+    file: str
+    origin: str
+
+
 class Pending:
     def __init__(
         self, ledger: Ledger, records: Records, ownership: Ownership, report: Report
@@ -29,7 +40,7 @@ class Pending:
         self._plan = records.plan
         self._ownership = ownership
         self._report = report
-        self._waiting: dict[str, tuple[Turn, str]] = {}  # by key: its turn, and its order in that
+        self._waiting: dict[str, _Queued] = {}
         self._yields: dict[str, list[Claim]] = {}
         self.has_readers = records.plan.slots.reads_through  # a new plan has none
         self._articles_changed = False
@@ -55,7 +66,8 @@ class Pending:
                 if claim is None:
                     self._drop(key)
                 elif turn := claim.turn():
-                    self._waiting[key] = (turn, claim.order())
+                    file = claim.file() or ""
+                    self._waiting[key] = _Queued(turn, claim.order(), file, claim.origin())
                     self._records.state.unclaimed.discard(key)
 
     def _drop(self, key: str) -> None:
@@ -73,28 +85,17 @@ class Pending:
         """Take the outputs whose turn has come, and make their files ours."""
         records, waiting = self._records, self._waiting
         records.state.pending = list(waiting)
-        last = max(min(waiting.values(), default=(Turn.NEVER,))[0], Turn.LATER)
-        keys = sorted((key for key in waiting if waiting[key][0] <= last), key=waiting.__getitem__)
-        jobs = []
-        for some in batched(keys, _AT_ONCE):
-            self._plan.trim()
-            self._plan.slots.prefetch(some)
-            records.outputs.prefetch(some)
-            for key, claim in zip(some, map(self._plan.winner, some), strict=True):
-                turn, _ = waiting.pop(key)
-                records.troubles.pop(key, None)
-                if claim:
-                    output = self._ownership.reserve(key, claim)
-                    jobs.append(
-                        Job(
-                            key,
-                            turn,
-                            is_owned=bool(output.file),
-                            digest=output.digest,
-                            stamp=output.stamp,
-                        )
-                    )
-        return jobs
+        last = max(Turn.LATER, min((queued.turn for queued in waiting.values()), default=0))
+        keys = sorted(
+            (key for key in waiting if waiting[key].turn <= last), key=waiting.__getitem__
+        )
+        records.outputs.prefetch(keys)
+        return [self._job(key, waiting.pop(key)) for key in keys]
+
+    def _job(self, key: str, queued: _Queued) -> Job:
+        self._records.troubles.pop(key, None)
+        output = self._ownership.reserve(key, queued.file, queued.origin)
+        return Job(key, queued.turn, bool(output.file), digest=output.digest, stamp=output.stamp)
 
     def record(self, results: Sequence[Result]) -> None:
         records, reads = self._records, []
@@ -121,7 +122,9 @@ class Pending:
         report, written = self._report, result.written
         if not self._records.file_of(result.key) and (claim := self._plan.winner(result.key)):
             # A file that we did not know as ours turned out to be identical.
-            self._ownership.reserve(result.key, claim, even_if_present=True)
+            self._ownership.reserve(
+                result.key, claim.file() or "", claim.origin(), even_if_present=True
+            )
         report.rendered += result.is_page
         if written and written.changed:
             report.written += 1

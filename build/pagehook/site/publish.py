@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from filelock import FileLock
-
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.schedule import build_time
 from pagehook.hosts.deploy import checkout
@@ -31,6 +29,7 @@ from pagehook.site.disk.records import Retry
 from pagehook.site.disk.spared import Spared
 from pagehook.site.plan.claims import MediaCopy, Page, Static, mark_of
 from pagehook.system.durable import write_durably
+from pagehook.system.locks import locked
 
 Files = dict[str, FileState]
 
@@ -39,7 +38,7 @@ def publish(
     folders: Folders, settings: Settings, *, dry_run: bool = False, **options: Any
 ) -> Changes:
     journal = Journal(folders)
-    with FileLock(folders.deploy_lock):
+    with locked(folders.deploy_lock):
         try:
             snapshot = take_snapshot(folders, settings)
             changes = deploy(snapshot, dry_run=dry_run, **options)

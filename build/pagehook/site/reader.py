@@ -12,7 +12,7 @@ from pagehook.site.plan.plan import Plan
 T = TypeVar("T")
 C = TypeVar("C", bound=Claim)
 
-_REMEMBERED = 20_000  # bounds a worker's memory on a large site
+_REMEMBERED = 5000  # bounds a worker's memory on a large site
 
 
 def token(topic: str) -> str:

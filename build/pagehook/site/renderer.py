@@ -52,7 +52,7 @@ class Renderer:
         self.settings = theme.settings
         self.reader = reader
         self.defers = defers
-        self.href = lru_cache(maxsize=20_000)(self.settings.href)  # most are asked for many times
+        self.href = lru_cache(maxsize=5000)(self.settings.href)  # most are asked for many times
         self.notes = Notes()
         self.sanitiser = Sanitiser()
         self._templates = templates_for(folders.cache, theme)

@@ -1,23 +1,23 @@
 """What a build did."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
+
+import msgspec
 
 from pagehook.project.problems import Problem
 from pagehook.site.plan.schedules import Waiting
 
 
-@dataclass
-class Report:
+class Report(msgspec.Struct):
     rendered: int = 0  # article pages and listings
     written: int = 0
     removed: int = 0
     seconds: float = 0
-    problems: list[Problem] = field(default_factory=list)
-    deferred: set[str] = field(default_factory=set)  # sources that a live build left to prepare
+    problems: list[Problem] = []
+    deferred: set[str] = set()  # sources that a live build left to prepare
     changed_at: str = ""  # when the output last changed
     search_is_stale: bool = False
-    waiting: list[Waiting] = field(default_factory=list)
+    waiting: list[Waiting] = []
     next_due: datetime | None = None  # when a page next comes or goes with no edit
 
     @property

@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 
 from pagehook.hosts.rules import SEARCH
 from pagehook.project.folders import Folders
@@ -23,6 +22,7 @@ from pagehook.system.commands import CommandError, run_command
 from pagehook.system.digests import digest
 from pagehook.system.durable import read_if_present
 from pagehook.system.files import walk
+from pagehook.system.locks import locked
 
 MISSING = Problem(
     "pagehook.toml",
@@ -86,7 +86,7 @@ def _described(index: Path, name: str, sources: dict[str, str]) -> IndexFile:
 
 def make_index(folders: Folders, settings: Settings) -> None:
     """Index the article pages as they are now. The next build publishes the result."""
-    with FileLock(folders.cache / "search.lock"):
+    with locked(folders.cache / "search.lock"):
         for abandoned in folders.cache.glob("search-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix="search-", dir=folders.cache) as temporary:
@@ -103,7 +103,7 @@ def make_index(folders: Folders, settings: Settings) -> None:
             ]
             (work / "new/files").write_bytes(msgspec.json.encode(listing))
             (work / "new/state").write_text(state)
-            with FileLock(folders.build_lock):
+            with locked(folders.build_lock):
                 with suppress(FileNotFoundError):
                     (folders.cache / _FOLDER).rename(work / "old")
                 (work / "new").rename(folders.cache / _FOLDER)

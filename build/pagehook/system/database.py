@@ -1,6 +1,5 @@
 """A disposable SQLite file that may be deleted or damaged while we use it."""
 
-import fcntl
 import os
 import sqlite3
 import threading
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from pagehook.system.code import code_stamp
+from pagehook.system.locks import locked
 from pagehook.system.mappings import guarded_opening, remove_database
 
 T = TypeVar("T")
@@ -39,18 +39,6 @@ def _version_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-@contextmanager
-def _taking_turns(folder: Path) -> Iterator[None]:
-    """Neither switching to WAL nor replacing another release's file waits for a rival."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)  # a fork may hold a copy of the descriptor
-        os.close(descriptor)
-
-
 class Database:
     def __init__(self, path: Path, schema: str) -> None:
         self.path = path
@@ -69,7 +57,8 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(exist_ok=True)
         version = int(code_stamp(), 16)
-        with _taking_turns(self.path.parent):
+        # Neither switching to WAL nor replacing another release's file waits for a rival.
+        with locked(self.path.parent):
             while True:
                 with ExitStack() as unless_usable:
                     connection = sqlite3.connect(

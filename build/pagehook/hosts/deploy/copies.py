@@ -10,11 +10,10 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from pagehook.project.folders import Folders
 from pagehook.system.durable import read_if_present, write_durably
 from pagehook.system.files import remove_file, replace_file
+from pagehook.system.locks import locked
 
 
 class Copies:
@@ -51,7 +50,7 @@ class Copies:
         if all((self._output / file).exists() for file in files):
             yield
             return
-        with FileLock(self._folders.build_lock):
+        with locked(self._folders.build_lock):
             absent = [f for f in files if self.has(f) and not (self._output / f).exists()]
             write_durably(self._lent, "\0".join(absent).encode())
             try:

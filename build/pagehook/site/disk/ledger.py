@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import msgspec
@@ -30,11 +30,12 @@ INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 )
 _WANTED = "WHERE key IN (SELECT value FROM json_each(?))"
 
+_Decode = Callable[[bytes], Any]
 _encode = msgspec.msgpack.Encoder().encode
 
 
 @cache
-def _decoder(row_type: Any) -> Callable[[bytes], Any]:
+def _decoder(row_type: Any) -> _Decode:
     return msgspec.msgpack.Decoder(row_type).decode
 
 
@@ -54,7 +55,7 @@ class Ledger:
         is_new = self.database.recall("summary") is None
 
         def table(name: str, row_type: Any) -> Table[Any]:
-            return Table(lambda keys: self._rows(name, row_type, keys), is_whole=is_new)
+            return Table(partial(self._rows, name, _decoder(row_type)), is_whole=is_new)
 
         plan = Plan(
             summary=self._recall("summary", Summary),
@@ -71,9 +72,9 @@ class Ledger:
         data = self.database.recall(name)
         return _decoder(record_type)(data) if data else record_type()
 
-    def _rows(self, name: str, row_type: Any, keys: Sequence[str]) -> list[tuple[str, Any]]:
-        decode = _decoder(row_type)
-        rows = self.database.run(f"SELECT key, row FROM {name} {_WANTED}", as_json(keys))
+    def _rows(self, name: str, decode: _Decode, keys: Sequence[str]) -> list[tuple[str, Any]]:
+        where, wanted = ("WHERE key = ?", keys[0]) if len(keys) == 1 else (_WANTED, as_json(keys))
+        rows = self.database.run(f"SELECT key, row FROM {name} {where}", wanted)
         return [(key, decode(row)) for key, row in rows]
 
     def _outputs(self, keys: Sequence[str]) -> list[tuple[str, OutputState]]:
@@ -158,7 +159,8 @@ class Ledger:
         return ((key, decode(row).claim) for key, row in rows)
 
     def winner(self, key: str) -> Claim | None:
-        return next((slot.claim for _, slot in self._rows("slots", self._slot, [key])), None)
+        rows = self._rows("slots", _decoder(self._slot), [key])
+        return next((slot.claim for _, slot in rows), None)
 
     def files(self) -> dict[str, OutputState]:
         """By key."""

@@ -7,7 +7,7 @@ from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.output import Output, output_stamp
 from pagehook.site.disk.ownership_record import OwnershipRecord, line_of, name_hash
 from pagehook.site.disk.records import NO_FILE, OutputState, Records
-from pagehook.site.plan.claims import Claim, file_key
+from pagehook.site.plan.claims import file_key
 from pagehook.system.digests import digest
 from pagehook.system.files import is_temporary
 
@@ -63,10 +63,12 @@ class Ownership:
         self._own(self._records.output(key), file, line or line_of(file))
         self._records.plan.decided[key] = None
 
-    def reserve(self, key: str, claim: Claim, *, even_if_present: bool = False) -> OutputState:
+    def reserve(
+        self, key: str, file: str, origin: str, *, even_if_present: bool = False
+    ) -> OutputState:
         """Make the file of an output ours, unless someone else's is in the way."""
-        output, file = self._records.output(key), self.output.stored(claim.file() or "")
-        if not file or (line := line_of(file, claim.origin())) == output.mark:
+        output, file = self._records.output(key), self.output.stored(file)
+        if not file or (line := line_of(file, origin)) == output.mark:
             return output
         if output.file == file:
             self._taken_over.add(key)

@@ -1,6 +1,5 @@
 """What one build hands on to the next."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import msgspec
@@ -49,8 +48,7 @@ class BuildState(msgspec.Struct):
     last_id: int = 0
 
 
-@dataclass
-class Records:
+class Records(msgspec.Struct):
     plan: Plan
     outputs: Table[OutputState]
     troubles: dict[str, OutputTrouble]  # by key

@@ -6,7 +6,8 @@ so the buckets depend only on the members, and a change stays inside its own buc
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+
+import msgspec
 
 from pagehook.site.plan.claims import Claim
 from pagehook.site.plan.ordered import LAST
@@ -22,8 +23,7 @@ def shape_topic(name: str, prefix: str) -> str:
     return f"shape:{name}:{prefix}"
 
 
-@dataclass(frozen=True)
-class Buckets:
+class Buckets(msgspec.Struct, frozen=True):
     """How one list is split."""
 
     capacity: Callable[[str], int]  # of the bucket with this prefix

@@ -1,8 +1,9 @@
 """What a kind of output tells the planner: when it is wanted, and how it is rendered."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from pagehook.project.settings import Settings
 from pagehook.site.plan.articles import Placement
@@ -13,8 +14,7 @@ from pagehook.site.plan.hubs import HubContents
 Steps = Generator[None, None, bytes]  # pauses between the steps of its work, then gives the file
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(msgspec.Struct, frozen=True):
     """With none of the optional functions, its claims come from rendering another output."""
 
     claim: type[Claim]

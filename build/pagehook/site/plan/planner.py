@@ -1,8 +1,9 @@
 """From changed cards to changed claims, and on to everything that those affect."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+import msgspec
 
 from pagehook.content.model.cards import ArticleCard, Card, MediaCard, ValueCard
 from pagehook.hosts.traces import Trace, traces_of
@@ -16,8 +17,7 @@ from pagehook.site.plan.plan import Plan
 from pagehook.site.plan.schedules import due_of, last_change
 
 
-@dataclass
-class Planner:
+class Planner(msgspec.Struct):
     plan: Plan
     kinds: Sequence[Kind]
     settings: Settings

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 V = TypeVar("V")
 
 _ROWS_IN_MEMORY = 25_000
+_SHARE_ONCE_TOO_MANY = 5  # a table that does not fit gains little from holding more than a fifth
 
 
 class Table(Generic[V]):
@@ -18,6 +19,7 @@ class Table(Generic[V]):
         """While a table `is_whole`, a key that is not in memory is nowhere."""
         self._load = load
         self.reads_through = not is_whole
+        self._capacity = _ROWS_IN_MEMORY
         self._rows: dict[str, V | None] = {}
         self._changed: dict[str, V | None] = {}
 
@@ -52,8 +54,9 @@ class Table(Generic[V]):
 
     def trim(self) -> bool:
         """Forget what is stored already, if that is much."""
-        is_much = len(self._rows) - len(self._changed) > _ROWS_IN_MEMORY
+        is_much = len(self._rows) - len(self._changed) > self._capacity
         if is_much:
+            self._capacity = _ROWS_IN_MEMORY // _SHARE_ONCE_TOO_MANY
             self.forget()
         return is_much
 
