@@ -135,9 +135,10 @@ def _problems(catalogue: Catalogue, built: BuiltSite, failed_build: Outage | Non
 
 def _waiting(catalogue: Catalogue, moment: datetime, zone: str) -> list[Waiting]:
     """From the cards, so that it is right before any build."""
+    since = f"starts:{(moment - timedelta(2)).date()}"  # in any zone
     dues = (
         due_of(source, card, zone, moment)
-        for _, source, card in catalogue.changed_cards(0, catalogue.serial())
+        for _, source, card in catalogue.starting("starts:", (since, ""))
         if isinstance(card, ArticleCard)
     )
     return sorted(page for due in dues if due for page in due.waiting)

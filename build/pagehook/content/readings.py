@@ -21,7 +21,7 @@ from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem, SetupError
 from pagehook.project.settings import parse_settings
-from pagehook.system.files import NOT_A_FILE, obstacle, reason_of, stamp_of
+from pagehook.system.files import NOT_A_FILE, obstacle, stamp_of, why_unreadable
 
 # A file this fresh could change again without its stamp changing, so it is read again next time.
 _CLOCK_TICK_NS = 2_000_000_000
@@ -142,7 +142,7 @@ def _card_or_fault(
     except ContentError as error:
         fault = Fault(error.problem(name), [*error.withheld])
     except OSError as error:
-        fault = Fault(Problem(name, reason_of(error)), passing=True)
+        fault = Fault(Problem(name, why_unreadable(error)), passing=True)
     except Exception as error:  # a library that chokes on one file must not stop the others
         fault = Fault(Problem(name, f"cannot be read: {error!r}"))
     if is_article(source):

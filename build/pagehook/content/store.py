@@ -32,7 +32,7 @@ from pagehook.project.documents import decode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
 from pagehook.system.durable import read_if_present, remove_durably, write_durably, write_over
-from pagehook.system.files import obstacle, reason_of
+from pagehook.system.files import obstacle, why_unreadable
 
 _LOCK_SECONDS = 4  # with the wait for the catalogue, still inside the 10 that a sender waits
 
@@ -48,7 +48,7 @@ def reading(source: str) -> Iterator[None]:
     except ContentError as error:
         raise UnreadableError(str(error.problem(f"content/{source}"))) from None
     except OSError as error:
-        raise UnreadableError(f"content/{source}: {reason_of(error)}") from None
+        raise UnreadableError(f"content/{source}: {why_unreadable(error)}") from None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pagehook.content.sources import read_file
 from pagehook.project.documents import Document, decode_text
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
-from pagehook.system.files import obstacle, reason_of
+from pagehook.system.files import obstacle, why_unreadable
 
 _FILE = "content/topics.csv"
 _STATUSES = ("queued", "planned", "rejected")
@@ -42,7 +42,7 @@ def read_topics(folders: Folders) -> tuple[list[Topic], list[Problem]]:
     except FileNotFoundError:
         return [], []
     except OSError as error:
-        return [], [Problem(_FILE, reason_of(error))]
+        return [], [Problem(_FILE, why_unreadable(error))]
     except ContentError as error:
         return [], [error.problem(_FILE)]
     except csv.Error as error:

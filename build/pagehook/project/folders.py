@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pagehook.project.problems import SetupError
-from pagehook.system.files import is_litter, reason_of
+from pagehook.system.files import is_litter, why_unreadable
 
 LOST_AND_FOUND = "lost+found"  # at the top of a mounted disk
 
@@ -48,7 +48,7 @@ class Folders:
         except (FileNotFoundError, NotADirectoryError):
             state = "is missing"
         except OSError as error:
-            raise SetupError(f"{self.content} {reason_of(error)}.") from None
+            raise SetupError(f"{self.content} {why_unreadable(error)}.") from None
         raise SetupError(
             f"{self.content} {state}. Mount or restore it. "
             "To start an empty site on purpose, create content/pages/."

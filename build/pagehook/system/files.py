@@ -61,14 +61,14 @@ def walk(
                 except FileNotFoundError:
                     continue
                 except OSError as error:
-                    on_unreadable(name, reason_of(error))
+                    on_unreadable(name, why_unreadable(error))
     except (FileNotFoundError, NotADirectoryError):
         return
     except OSError as error:
-        on_unreadable(prefix.removesuffix("/"), reason_of(error))
+        on_unreadable(prefix.removesuffix("/"), why_unreadable(error))
 
 
-def reason_of(error: OSError) -> str:
+def why_unreadable(error: OSError) -> str:
     return f"cannot be read: {error.strerror}"
 
 
@@ -81,11 +81,11 @@ def obstacle(root: Path, file: str) -> tuple[str, str] | None:
         except (FileNotFoundError, NotADirectoryError):
             return (name, DANGLING) if os.path.islink(path) else None
         except OSError as error:
-            return name, reason_of(error)
+            return name, why_unreadable(error)
         if not (S_ISDIR(mode) or S_ISREG(mode)):
             return name, NOT_A_FILE
         if not os.access(path, os.X_OK if S_ISDIR(mode) else os.R_OK):
-            return name, reason_of(OSError(EACCES, os.strerror(EACCES)))
+            return name, why_unreadable(OSError(EACCES, os.strerror(EACCES)))
     return None
 
 

@@ -32,10 +32,7 @@ class Memo:
             return True
         return False
 
-    def keep(self, result: bytes) -> bytes:
-        self.write(result)
-        return result
-
     def get(self, compute: Callable[[], bytes]) -> bytes:
-        result = self.recall()
-        return self.keep(compute()) if result is None else result
+        if (result := self.recall()) is None:
+            self.write(result := compute())
+        return result

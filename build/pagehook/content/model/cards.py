@@ -102,6 +102,9 @@ class ArticleCard(Packed):
             names.append("edited")
         if self.live and self.delivery is None and self.type.path:
             names.append(f"own:{self.type.path}")
+        starts = (edition.schedule.start("") for edition in self.editions if edition.schedule)
+        if last := max(filter(None, starts), default=None):
+            names.append(f"starts:{last.date()}")
         if self.oddities:
             names.append("odd")
         return names

@@ -108,7 +108,7 @@ def _content(renderer: Renderer, page: Page) -> str:
         for section in sections_of(renderer, page, copy, links):
             html += [section.heading and f"<h2>{escape(section.heading)}</h2>", section.html]
     content = _Content(links.mended, _xml("".join(html)))
-    memo.keep(msgspec.msgpack.encode(content))
+    memo.write(msgspec.msgpack.encode(content))
     return content.xml
 
 
