@@ -103,7 +103,7 @@ def read_article(folders: Folders, source: str, files: Sequence[str], digest: st
 
 def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
     def render() -> bytes:
-        from pagehook.content.formats.markdown import read_page  # slow to import
+        from pagehook.content.formats.page import read_page  # slow to import
 
         return msgspec.json.encode(read_page(source, texts))
 

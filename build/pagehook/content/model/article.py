@@ -32,6 +32,8 @@ class Location(Camel):
 class Section(Camel):
     heading: str = ""
     body_html: str = ""
+    heading_html: str = ""  # only if the heading has links or emphasis
+    anchor: str = ""  # only if its author chose one
 
 
 class Question(Camel):

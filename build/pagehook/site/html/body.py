@@ -69,7 +69,9 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> l
         cleaned = [_IMAGE.sub(links.with_dimensions, html) for html in cleaned]
     anchors = _Anchors(sanitiser.ids)
     return [
-        ShownSection(heading, anchors.for_heading(heading) if heading else "", Markup(html))
+        ShownSection(
+            heading, anchors.for_heading(heading) if heading else "", Markup(html), heading
+        )
         for section, html in zip(copy.sections, cleaned, strict=True)
         if (heading := section.heading.strip()) or html.strip()
     ]

@@ -6,6 +6,7 @@ from datetime import datetime
 from html import escape
 
 import msgspec
+from markupsafe import Markup
 
 from pagehook.project.settings import Settings
 from pagehook.site.html.body import Links, sections_of
@@ -106,7 +107,9 @@ def _content(renderer: Renderer, page: Page) -> str:
     if sum(len(section.body_html) for section in copy.sections) <= _CONTENT_CHARACTERS:
         html.append(copy.direct_answer and f"<p>{escape(copy.direct_answer)}</p>")
         for section in sections_of(renderer, page, copy, links):
-            html += [section.heading and f"<h2>{escape(section.heading)}</h2>", section.html]
+            heading = section.heading_html
+            heading = heading if isinstance(heading, Markup) else escape(heading)
+            html += [heading and f"<h2>{heading}</h2>", section.html]
     content = _Content(links.mended, _xml("".join(html)))
     memo.write(msgspec.msgpack.encode(content))
     return content.xml

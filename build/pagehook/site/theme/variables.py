@@ -97,6 +97,7 @@ class ShownSection(Shown):
     heading: str
     anchor: str
     html: Markup
+    heading_html: str  # Markup if the heading has any, or else its text
 
 
 class ShownQuestion(Shown):
