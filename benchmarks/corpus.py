@@ -115,7 +115,7 @@ def start_site(root: Path, settings: str = "") -> None:
 def store(root: Path, article: Document, arrived: str = "") -> None:
     """Write the file that a delivery of this article leaves."""
     record = Record(article)
-    locations: list[Location] = record.article.locations()
+    locations: list[Location] = record.locations()
     arrived = arrived or f"{article['datePublished']}T08:30:00.000000Z"
     books = Bookkeeping(
         FORMAT,

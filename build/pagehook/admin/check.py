@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
 from pagehook.content.catalogue import Progress
-from pagehook.content.sources import parse_record, read_texts, split_markdown_name
+from pagehook.content.sources import parse_record, read_texts, split_page_name
 from pagehook.content.topics import read_topics
 from pagehook.project.addresses import is_under, page_file
 from pagehook.project.folders import Folders
@@ -160,7 +160,7 @@ def _examine_batch(
 def _examine(folders: Folders, settings: Settings, page: Page | Listing, html: str) -> _Examined:
     source, faults, texts = "templates", [], {}
     if isinstance(page, Page):
-        own_files = (f for f in page.files if split_markdown_name(f) == (page.source, page.lang))
+        own_files = (f for f in page.files if split_page_name(f) == (page.source, page.lang))
         source = f"content/{next(own_files, page.source)}"
         faults = _source_faults(folders, page)
     for field, pattern in (("title", _TITLE), ("description", _DESCRIPTION)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pagehook.admin.locate import OpenSite, locate
 from pagehook.content import corrections
 from pagehook.content.model.record import Record
-from pagehook.content.sources import split_markdown_name
+from pagehook.content.sources import split_page_name
 from pagehook.content.store import Stored
 from pagehook.project.documents import Document, encode_document
 
@@ -42,7 +42,7 @@ def open_article(site: OpenSite, name: str) -> OpenArticle | None:
     found = locate(site, name)
     if found is None or not (stored := site.store.read(found.source)):
         return None
-    file = next((f for f in stored.texts if split_markdown_name(f) == found), stored.source)
+    file = next((f for f in stored.texts if split_page_name(f) == found), stored.source)
     return OpenArticle(stored, file, corrections.editable(stored, file))
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, product
 
 from pagehook.content.model.markers import UNMARKED, Marks
-from pagehook.content.model.page_names import split_markdown_name
+from pagehook.content.model.page_names import split_page_name
 from pagehook.project import limits
 from pagehook.project.folders import Folders
 
@@ -22,7 +22,7 @@ def reach_of(source: str) -> str:
     folder, _, name = source.rpartition("/")
     own = folder.rpartition("/")[2]
     stem = name.rpartition(".11tydata.")[0] if name.endswith(_DATA) else ""
-    if name == f"{own}.json" or stem == own or re.fullmatch(r"_?index\.(md|markdown)", name):
+    if name == f"{own}.json" or stem == own or re.fullmatch(r"_?index\.(md|markdown|html)", name):
         return f"{folder}/"
     return stem and f"{folder}/{stem}."
 
@@ -30,7 +30,7 @@ def reach_of(source: str) -> str:
 def files_above(folders: Folders, files: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Those that could mark a page, each with the language that it speaks for; "" is all."""
     for file in files:
-        if page := split_markdown_name(file):
+        if page := split_page_name(file):
             for name in _names_above(file, page[0]):
                 if os.path.lexists(f"{folders.content}/{name}"):
                     yield name, page[1]
@@ -40,7 +40,7 @@ def _names_above(file: str, source: str) -> Iterator[str]:
     stem = source.rpartition(".")[0]
     language = file.rpartition(".")[0].removeprefix(stem)  # as it is spelt, such as ".pt-br"
     for folder in accumulate(source.split("/")[:-1], "{}/{}".format):
-        for index, extension in product(("_index", "index"), ("md", "markdown")):
+        for index, extension in product(("_index", "index"), ("md", "markdown", "html")):
             yield f"{folder}/{index}{language}.{extension}"
         if not language:
             own = f"{folder}/{folder.rpartition('/')[2]}"

@@ -16,7 +16,8 @@ from pagehook.content.model.cards import ArticleCard, Moves, decode_card
 from pagehook.content.model.page_names import page_path
 from pagehook.content.model.record import FORMAT
 from pagehook.content.model.schedule import build_time
-from pagehook.content.readings import Reading, read_source, zone_of
+from pagehook.content.page_settings import zone_of
+from pagehook.content.readings import Reading, read_source
 from pagehook.content.sources import moves_file, read_moves, source_of
 from pagehook.project.documents import encode_document
 from pagehook.project.folders import Folders
@@ -134,7 +135,9 @@ class AddressBook:
         if public := self._public_locations(card):
             line = _Line(source, card.id, public)
             self._private.note(line)
-            is_renamed = source.startswith("pages/") and card.path != page_path(source).rstrip("/")
+            is_renamed = source.startswith("pages/") and any(
+                location.path != page_path(source).rstrip("/") for location in public
+            )
             if is_renamed or source in self._shared.lines:
                 self._shared.note(line)
 
@@ -147,5 +150,6 @@ class AddressBook:
         return card.live and any(start and start > build_time() for start in starts)
 
 
-def _place(location: Location) -> tuple[str, str]:
-    return location.path, location.lang if location.translated else ""
+def _place(location: Location) -> tuple[str, str, str]:
+    is_prefixed = location.translated and not location.whole
+    return location.path, location.lang if is_prefixed else "", location.ending

@@ -3,8 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import xor
 from stat import S_ISREG
 
@@ -16,11 +15,11 @@ from pagehook.content.model.cards import ArticleCard, Card, ValueCard, encode
 from pagehook.content.model.markers import Marks
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.values import TypedPath
-from pagehook.content.sources import MOVES, is_article, read_card
+from pagehook.content.page_settings import zone_of
+from pagehook.content.sources import MOVES, is_article, read_card, stamp_of_rule
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
-from pagehook.project.problems import ContentError, Problem, SetupError
-from pagehook.project.settings import parse_settings
+from pagehook.project.problems import ContentError, Problem
 from pagehook.system.files import NOT_A_FILE, obstacle, stamp_of, why_unreadable
 
 # A file this fresh could change again without its stamp changing, so it is read again next time.
@@ -65,12 +64,13 @@ def _stats_of(folders: Folders, files: Iterable[str]) -> dict[str, os.stat_resul
     return {} if all(file.startswith(MOVES) for file in stats) else stats
 
 
-def _stamp(stats: dict[str, os.stat_result]) -> int:
-    return reduce(xor, map(stamp_of, stats.values()), 0)
+def _stamp(folders: Folders, stats: dict[str, os.stat_result]) -> int:
+    stamp = reduce(xor, map(stamp_of, stats.values()), 0)
+    return stamp and stamp ^ stamp_of_rule(folders, max(stats))
 
 
 def stamp_now(folders: Folders, files: Iterable[str]) -> int:
-    return _stamp(_stats_of(folders, files))
+    return _stamp(folders, _stats_of(folders, files))
 
 
 def read_batch(folders: Folders, batch: Sequence[tuple[str, Iterable[str]]]) -> list[Reading]:
@@ -113,7 +113,7 @@ def _read(
     return Reading(
         source=source,
         files=sorted({*stats, *blocked}),
-        stamp=_stamp(stats),
+        stamp=_stamp(folders, stats),
         settled=settled and not (fault and fault.passing),
         card=encode(card) if card else None,
         names=card.names() if card else [],
@@ -191,16 +191,3 @@ def _against_acknowledged(
 
 def _undone(source: str, withheld: list[str]) -> Fault:
     return Fault(Problem(f"content/{source}", _UNDONE), withheld, undone=True)
-
-
-def zone_of(folders: Folders) -> str:
-    with suppress(OSError):
-        return _zone_in(folders.settings.read_bytes())
-    return ""
-
-
-@lru_cache(maxsize=1)
-def _zone_in(settings: bytes) -> str:
-    with suppress(SetupError):  # broken settings are the builder's to report
-        return parse_settings(settings).timezone
-    return ""

@@ -1,6 +1,6 @@
 """Which files in content/ belong together, and the record and card that they make.
 
-A *source* is named after its main file. It is one JSON file, one image, or a Markdown page
+A *source* is named after its main file. It is one JSON file, one image, or a page
 with its translations; an article's source also has the note of its former addresses.
 """
 
@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from hashlib import file_digest
+from zlib import crc32
 
 import msgspec
 
@@ -16,10 +17,12 @@ from pagehook.content.cascades import inherited_marks
 from pagehook.content.formats.json_article import decode_outline, decode_record, decode_record_again
 from pagehook.content.model import cards
 from pagehook.content.model.article import Location
-from pagehook.content.model.markers import is_in_drafts
+from pagehook.content.model.markers import UNMARKED, is_in_drafts, marks_of_name
+from pagehook.content.model.page_names import FRONT_MATTER, is_html
 from pagehook.content.model.page_names import Texts as Texts
-from pagehook.content.model.page_names import split_markdown_name as split_markdown_name
+from pagehook.content.model.page_names import split_page_name as split_page_name
 from pagehook.content.model.record import Record, decode_versioned
+from pagehook.content.page_settings import permalink_of
 from pagehook.project import limits
 from pagehook.project.documents import decode_document
 from pagehook.project.folders import Folders
@@ -30,6 +33,11 @@ from pagehook.system.memo import Memo
 
 MOVES = ".moves/"
 _RASTER = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif")
+_OTHER_PAGES = re.compile(
+    r"(?i)\.(?:mdx|mdoc|markdoc|mdown|mkdn?|mdwn|r?md\.txt|[qr]md|ipynb|rst|adoc|asciidoc|ad|org"
+    r"|textile|pandoc|pdc|njk|liquid|hbs|ejs|pug|haml|erb|astro|vue|webc|xhtml)$"
+)
+_START_CHARACTERS = 20_000
 
 
 def source_of(file: str) -> str | None:
@@ -39,15 +47,21 @@ def source_of(file: str) -> str | None:
     if folder in ("articles", "paths", "adoptions"):
         return file if rest.lower().endswith(".json") else None
     if folder in ("pages", "media") and rest:
-        markdown = split_markdown_name(file)
-        if markdown:
-            return markdown[0]
+        if page := split_page_name(file):
+            return page[0]
         return None if is_in_drafts(file) else file  # so that no link can publish it
     return None
 
 
 def is_article(source: str) -> bool:
-    return source.startswith("articles/") or source.lower().endswith((".md", ".markdown"))
+    return source.startswith("articles/") or split_page_name(source) is not None
+
+
+def stamp_of_rule(folders: Folders, file: str) -> int:
+    """Part of a page's stamp, so that it is read again when its permalink changes."""
+    page = split_page_name(file)
+    rule = page and permalink_of(folders, page[0])
+    return crc32(msgspec.json.encode(rule)) if rule else 0
 
 
 def is_ignored(name: str) -> bool:
@@ -102,12 +116,14 @@ def read_article(folders: Folders, source: str, files: Sequence[str], digest: st
 
 
 def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
+    rule = permalink_of(folders, source)
+
     def render() -> bytes:
         from pagehook.content.formats.page import read_page  # slow to import
 
-        return msgspec.json.encode(read_page(source, texts))
+        return msgspec.json.encode(read_page(source, texts, rule))
 
-    page = Memo(folders.cache, source, digest_texts(texts)).get(render)
+    page = Memo(folders.cache, source, f"{digest_texts(texts)}{rule}").get(render)
     document, oddities = msgspec.json.decode(page)
     inherited = inherited_marks(folders, texts)
     return Record(document, source=source, oddities=tuple(oddities), inherited=inherited)
@@ -131,7 +147,7 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
         return cards.AdoptionCard(adoption.article_id, adoption.external_id, adoption.path)
     if source.startswith("paths/"):
         return cards.value_card(Record.of(decode_document(read_texts(folders, files)[source])))
-    if not is_article(source):
+    if not is_article(source) or _is_plain_html(folders, source, files):
         return _media_card(folders, source)
     texts = read_texts(folders, [file for file in files if not file.startswith(MOVES)])
     outline = decode_outline(texts[source]) if source.startswith("articles/") else None
@@ -146,6 +162,38 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
     )
 
 
+def _start_of(folders: Folders, file: str) -> str:
+    with open(f"{folders.content}/{file}", encoding="utf-8-sig", errors="replace") as opened:
+        return opened.read(_START_CHARACTERS)
+
+
+def _is_plain_html(folders: Folders, source: str, files: list[str]) -> bool:
+    """Without front matter it is a file like any other, such as a demo that a page links to."""
+    if not is_html(source) or source not in files or is_in_drafts(source):
+        return False
+    return not any(_may_have_front_matter(folders, file) for file in files if is_html(file))
+
+
+def _may_have_front_matter(folders: Folders, file: str) -> bool:
+    from pagehook.content.formats.loose_front_matter import loose_marks  # slow to import
+
+    start = _start_of(folders, file).replace("\0", "")  # without its zeros, UTF-16 reads as ASCII
+    is_misplaced = (
+        re.search(r"(?m)^\W*(?:---|\+\+\+)\s*$", start) and loose_marks(start) != UNMARKED
+    )
+    return bool(FRONT_MATTER.match(start) or is_misplaced)
+
+
+def _why_no_page(folders: Folders, source: str) -> str:
+    """Of a file in pages/ that looks like one."""
+    if is_html(source):
+        return "it has no front matter; start it with a `title:` between two lines of ---"
+    is_text = source.lower().endswith(".txt") or "." not in source.rpartition("/")[2]
+    if _OTHER_PAGES.search(source) or (is_text and FRONT_MATTER.match(_start_of(folders, source))):
+        return "Pagehook reads only Markdown (.md) and HTML (.html); convert or rename it"
+    return ""
+
+
 def _media_card(folders: Folders, source: str) -> cards.MediaCard:
     """Copied covers go by their hash, and files beside pages by their path on the site."""
     folder, _, rest = unicodedata.normalize("NFC", source).partition("/")
@@ -157,4 +205,6 @@ def _media_card(folders: Folders, source: str) -> cards.MediaCard:
         from pagehook.content.formats.images import dimensions  # slow to import
 
         card.width, card.height = dimensions(path)
+    elif folder == "pages" and not marks_of_name(source).draft:
+        card.why_no_page = _why_no_page(folders, source)
     return card

@@ -25,7 +25,7 @@ from pagehook.content.model.cards import (
 from pagehook.content.model.record import Record, article_file
 from pagehook.content.model.validation import validate
 from pagehook.content.restoration import log_all, settle, settle_original, tell, way_back
-from pagehook.content.sources import MOVES, Texts, parse_record, read_texts, split_markdown_name
+from pagehook.content.sources import MOVES, Texts, parse_record, read_texts, split_page_name
 from pagehook.project import limits
 from pagehook.project.addresses import address_of
 from pagehook.project.documents import decode_document
@@ -132,7 +132,7 @@ class Store:
         named = rf"""(?m)^\W*id\W+{re.escape(external_id)}["',\s]*$""".encode()
         for source in self.catalogue.unknown():
             with suppress(OSError):
-                is_page = split_markdown_name(source)
+                is_page = split_page_name(source)
                 text = read_if_present(self.folders.content / source) if is_page else None
                 is_named = text and re.search(named, text)
                 if is_named or source in (external_id, article_file(external_id)):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pagehook.content.cascades import inherited_marks
 from pagehook.content.model.cards import ArticleCard, Card, ValueCard
 from pagehook.content.model.markers import Marks, marks_of_name
-from pagehook.content.model.page_names import split_markdown_name
+from pagehook.content.model.page_names import split_page_name
 from pagehook.content.model.record import BOOKKEEPING
 from pagehook.content.model.schedule import build_time
 from pagehook.project import limits
@@ -33,7 +33,7 @@ def _marks(source: str, file: str, text: str) -> list[tuple[str, Marks]]:
     from pagehook.content.formats import loose_front_matter, loose_json  # slow to import
 
     named = marks_of_name(source)
-    if page := split_markdown_name(file):
+    if page := split_page_name(file):
         return [("", named), (page[1], loose_front_matter.loose_marks(text))]
     delivered = f'"{BOOKKEEPING}"' in text
     found = loose_json.loose_marks_by_language(text, delivered=delivered)

@@ -2,4 +2,6 @@
 
 from pagehook.hosts.rules import Host
 
-HOST = Host({".nojekyll": lambda settings, rules: ""}, needs_folder_stubs=True)
+HOST = Host(
+    {".nojekyll": lambda settings, rules: ""}, needs_folder_stubs=True, redirects_spellings=False
+)

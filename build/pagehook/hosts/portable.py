@@ -14,4 +14,4 @@ def _redirects(settings: Settings, rules: list[Rule]) -> str:
     )
 
 
-HOST = Host({"_redirects": _redirects}, needs_folder_stubs=True)
+HOST = Host({"_redirects": _redirects}, needs_folder_stubs=True, redirects_spellings=False)

@@ -75,6 +75,7 @@ class Host(NamedTuple):
     limit: Limit | None = None
     stored: Callable[[str], str] = str  # the name that a file must have in the output
     needs_folder_stubs: bool = False  # nothing else may answer `/old/`
+    redirects_spellings: bool = True  # of a live page's address, by itself or by our rules
     # Of a JSON file, which cannot begin with the notice: whether it is one that we wrote.
     wrote_json: Callable[[Document], bool] = lambda config: False
 

@@ -1,7 +1,8 @@
 """Paths as they are delivered, and the addresses and files they become.
 
 A *path* is decoded, in NFC, and has a leading slash and no trailing one; the home page is "".
-An *address* is a path that every host and disk can serve.
+An *address* is a path that every host and disk can serve. That of a page is *spelt* with an ending:
+none, a slash or `.html`. Without it, it is *bare*. This module alone knows the spellings.
 """
 
 import re
@@ -15,6 +16,7 @@ from pagehook.project.problems import ContentError
 from pagehook.system.digests import digest
 
 SEGMENT_BYTES = 250  # leaves room for ".html" in a 255-byte file name
+ENDINGS = {"plain": "", "slash": "/", "html": ".html"}  # of each `url_style`
 RENAMED = "_ph-"  # begins the name of a folder that a host would not upload under its own
 
 # Nearly every real path matches, and is then its own address and its own URL.
@@ -101,8 +103,38 @@ def slug_of(name: str) -> str:
     return _servable(words) if words == spaced else _marked(words, spaced)
 
 
+def split_ending(written: str) -> tuple[str, str]:
+    """A path as a person or a link has it: the path without its ending, and that ending."""
+    written = written.strip()
+    if written.endswith("/") or f"/{written}".endswith("/index.html"):
+        path = written.removesuffix("index.html").rstrip("/")
+        return (path, "/") if path else ("/", "")
+    if written.endswith(".html") and written.rpartition("/")[2] != ".html":
+        return written.removesuffix(".html"), ".html"
+    return written, ""
+
+
+def spelt(address: str, ending: str) -> str:
+    return address and address + ending
+
+
+def bare(address: str) -> str:
+    return address.removesuffix("/").removesuffix(".html")
+
+
+def ending_of(address: str) -> str:
+    return address[len(bare(address)) :]
+
+
 def page_file(address: str) -> str:
-    return f"{address[1:]}.html" if address else "index.html"
+    """`/a/b` and `/a/b.html` are in a/b.html, and `/a/b/` is in a/b/index.html."""
+    if not address or address[-1] == "/":
+        return f"{address[1:]}index.html"
+    return address[1:] if address.endswith(".html") else f"{address[1:]}.html"
+
+
+def bare_address_of_file(file: str) -> str:
+    return bare(f"/{file}".removesuffix("/index.html"))
 
 
 def encoded(address: str) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -79,10 +80,12 @@ def _syntax_error(text: str, error: Exception) -> ContentError:
     return ContentError(f"{reason}; check the commas, quotes and brackets", line)
 
 
-def decode_toml(data: bytes) -> Document:
+def decode_toml(data: bytes, floats: Callable[[str], Any] = float) -> Document:
     text = decode_text(data)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=floats)
+    except RecursionError:
+        raise ContentError("the TOML is nested too deep") from None
     except tomllib.TOMLDecodeError as error:
         # Curly quotes and no-break spaces, pasted from a web page, look like the real thing.
         odd = next((token for token in re.finditer(_TOML_TOKEN, text) if token[1]), None)

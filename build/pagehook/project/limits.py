@@ -15,6 +15,7 @@ FRONT_MATTER_BYTES = 4 * MIB  # once read, with YAML's aliases written out
 
 # For one article, in all its languages together.
 LANGUAGES = 100
+TAGS = 100  # and as many authors, in each language
 PARTS = 20_000  # sections, questions, sources and takeaways
 HTML_CHARACTERS = 6_000_000
 HTML_TAGS = 200_000

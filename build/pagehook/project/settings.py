@@ -10,6 +10,7 @@ import msgspec
 from msgspec.inspect import DictType, ListType, StructType, Type, UnionType, type_info
 
 from pagehook.project.addresses import (
+    ENDINGS,
     address_of,
     clean_path,
     encoded,
@@ -17,6 +18,7 @@ from pagehook.project.addresses import (
     is_under,
     is_web_url,
     served_at,
+    spelt,
 )
 from pagehook.project.documents import convert, decode_toml
 from pagehook.project.folders import Folders
@@ -26,6 +28,7 @@ from pagehook.project.problems import ContentError, SetupError
 HostName = Literal[
     "portable", "cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy", "apache"
 ]
+PERMALINK_PARTS = ("year", "month", "day", "category", "slug")
 Wording = str | dict[str, str]  # one text for every language, or one per language
 Command = str | list[str]  # a line for the shell, or a program and its arguments
 Colour = Annotated[str, msgspec.Meta(pattern=r"^(#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6}|)$")]
@@ -62,8 +65,16 @@ class TypeSettings(SettingsTable):
     name: Wording = ""
     description: Wording = ""
     pattern: str = ""
+    permalink: str = ""
     allow: dict[str, list[str]] = {}
     deny: dict[str, list[str]] = {}
+
+
+class AuthorSettings(SettingsTable):
+    name: Wording = ""
+    bio: Wording = ""
+    picture: str = ""
+    links: list[LinkSettings | str] = []
 
 
 class DeploySettings(SettingsTable):
@@ -94,6 +105,7 @@ class Settings(SettingsTable, dict=True):
     description: Wording = ""
     default_language: str = "en"
     host: str = "portable"
+    url_style: str = "plain"
     adopt: bool = False
     search: bool = False
     output: str = "site_output"
@@ -107,6 +119,7 @@ class Settings(SettingsTable, dict=True):
     theme: ThemeSettings = msgspec.field(default_factory=ThemeSettings)
     types: dict[str, TypeSettings] = {}
     categories: dict[str, Wording] = {}
+    authors: dict[str, AuthorSettings] = {}
     redirects: dict[str, str] = {}
     deploy: DeploySettings = msgspec.field(default_factory=DeploySettings)
     profile: ProfileSettings = msgspec.field(default_factory=ProfileSettings)
@@ -122,14 +135,13 @@ class Settings(SettingsTable, dict=True):
         self.default_language = tag
         if self.timezone:
             self.timezone = _known_zone(self.timezone)
-        if self.host not in get_args(HostName):
-            raise ContentError(
-                f"host {self.host!r} is unknown.{did_you_mean(self.host, get_args(HostName))} "
-                f"Choose from {', '.join(get_args(HostName))}."
-            )
+        _require_choice("host", self.host, get_args(HostName))
+        _require_choice("url_style", self.url_style, tuple(ENDINGS))
         self.proxied_paths = [_folder(path.removesuffix("*")) for path in self.proxied_paths]
         for key, kind in self.types.items():
             kind.path = _folder(kind.path or kind.pattern.partition("{")[0] or key)
+            if kind.permalink:
+                _check_permalink(key, kind.permalink)
         for source, target in self.redirects.items():
             if not clean_path(source) or not is_linkable(target):
                 raise ContentError(
@@ -157,8 +169,18 @@ class Settings(SettingsTable, dict=True):
     def indexnow_address(self) -> str:
         return f"{self.shared_folder}/{self.indexnow_key}.txt"
 
+    @cached_property
+    def ending(self) -> str:
+        return ENDINGS[self.url_style]
+
+    def spelt(self, address: str) -> str:
+        """A bare address, in the site's style."""
+        return spelt(address, self.ending)
+
     def href(self, address: str) -> str:
-        return f"{self.prefix}{encoded(served_at(address, self.host))}" or "/"
+        if not address:
+            return f"{self.prefix}/" if self.ending or not self.prefix else self.prefix
+        return f"{self.prefix}{encoded(served_at(address, self.host))}"
 
     def url(self, address: str) -> str:
         return f"{self.origin}{self.href(address)}"
@@ -173,8 +195,12 @@ class Settings(SettingsTable, dict=True):
         folder = next((f for f in self.proxied_paths if is_under(address, f)), "")
         return folder + address.removeprefix(f"{folder}/{lang}")
 
-    def generated(self, address: str, lang: str) -> str:
+    def localised(self, address: str, lang: str) -> str:
         return address if lang == self.default_language else self.translated(address, lang)
+
+    def generated(self, path: str, lang: str) -> str:
+        """The address of a page that the site makes itself, such as a hub."""
+        return self.spelt(self.localised(path, lang))
 
     def type_at(self, address: str) -> tuple[str, TypeSettings] | None:
         """The configured content type that an address belongs to."""
@@ -197,6 +223,24 @@ class Settings(SettingsTable, dict=True):
 
 def _folder(path: str) -> str:
     return address_of(clean_path(path))
+
+
+def _require_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        raise ContentError(
+            f"{name} {given!r} is unknown.{did_you_mean(given, choices)} "
+            f"Choose from {', '.join(choices)}."
+        )
+
+
+def _check_permalink(key: str, permalink: str) -> None:
+    fixed = re.sub(rf"\{{(?:{'|'.join(PERMALINK_PARTS)})\}}", "x", permalink)
+    if "{slug}" not in permalink or re.search("[{}:?#]", fixed) or not clean_path(fixed):
+        raise ContentError(
+            f"the permalink {permalink!r} of [types.{key}] should look like "
+            "/{year}/{month}/{slug}. It needs {slug}, and may have {year}, {month}, {day} "
+            "and {category}"
+        )
 
 
 def _known_zone(text: str) -> str:

@@ -61,7 +61,7 @@ class Build:
         self.records = records
         self.look = self._forget_outdated_plan() or look
         self.plan = self.records.plan
-        self.planner = Planner(self.plan, KINDS, self.settings, self.now, theme.former_languages)
+        self.planner = Planner(self.plan, KINDS, self.settings, self.now, theme.former_settings)
         self.ownership = Ownership(self.records, self.output)
         self.pending = Pending(self.ledger, self.records, self.ownership, self.report)
 

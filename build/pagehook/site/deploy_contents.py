@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.cards import ArticleCard, MediaCard, ValueCard
 from pagehook.content.model.record import Ordered, Record
-from pagehook.content.sources import is_ignored, parse_record, read_texts, split_markdown_name
+from pagehook.content.sources import is_ignored, parse_record, read_texts, split_page_name
 from pagehook.hosts import host_of, stored_page
 from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.manifest import FileState, SourceState
@@ -36,7 +36,7 @@ _DIGEST = 12
 
 def _is_article(source: str) -> bool:
     is_json = source.startswith("articles/") and source.lower().endswith(".json")
-    return is_json or split_markdown_name(source) == (source, "")
+    return is_json or split_page_name(source) == (source, "")
 
 
 def _event(books: Ordered | None) -> str:
@@ -195,7 +195,7 @@ class ContentsReader:
                     record = parse_record(self._folders, file, texts)
                     is_moved = _alias(file) in self._present
                     state = FileState("", mark_of(file), is_article=not is_moved)
-                    for location in record.article.locations() if record.live else ():
+                    for location in record.locations() if record.live else ():
                         yield stored_page(location.address(settings), settings), state
 
     @cached_property

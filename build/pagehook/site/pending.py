@@ -8,7 +8,7 @@ from pagehook.project.problems import Problem
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.ownership import Ownership
 from pagehook.site.disk.records import OutputTrouble, Records, Retry
-from pagehook.site.plan.claims import Claim, Turn
+from pagehook.site.plan.claims import Claim, Turn, Twin
 from pagehook.site.plan.plan import yield_owner
 from pagehook.site.reader import token
 from pagehook.site.render import Job, Result
@@ -63,7 +63,7 @@ class Pending:
             self._plan.slots.prefetch(some)
             for key in some:
                 claim = self._plan.winner(key)
-                if claim is None:
+                if claim is None or isinstance(claim, Twin):
                     self._drop(key)
                 elif turn := claim.turn():
                     file = claim.file() or ""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Container, Hashable
 from typing import Any, TypeVar
 from zlib import crc32
 
+from pagehook.project.addresses import bare, spelt
 from pagehook.site.plan import lists
 from pagehook.site.plan.buckets import bucket_topic, shape_topic
-from pagehook.site.plan.claims import Claim, Html, Hub, Page, Stub, page_key
+from pagehook.site.plan.claims import Claim, Html, Hub, Page, Stub, Twin, page_key
 from pagehook.site.plan.plan import Plan
 
 T = TypeVar("T")
@@ -21,8 +22,9 @@ def token(topic: str) -> str:
 
 
 class SiteReader:
-    def __init__(self, plan: Plan, unbuilt: Container[str] = ()) -> None:
+    def __init__(self, plan: Plan, ending: str, unbuilt: Container[str] = ()) -> None:
         self.plan = plan
+        self._ending = ending  # of the site's style
         self._unbuilt = unbuilt
         self._memory: dict[Hashable, tuple[Any, list[str]]] = {}
         self.reads: list[str] = []
@@ -51,11 +53,17 @@ class SiteReader:
         claim = self.claim(kind.key_of(address))
         return claim if isinstance(claim, kind) else None
 
+    def at(self, address: str) -> Claim | None:
+        """What has this address, whatever the ending or the letter case of either."""
+        claim = self.claim(page_key(spelt(bare(address), self._ending)))
+        return self.claim(page_key(claim.address)) if isinstance(claim, Twin) else claim
+
     def live(self, address: str) -> Html | None:
-        claim = self.claim(page_key(address))
-        if isinstance(claim, Html) and not isinstance(claim, Stub) and claim.address == address:
-            return claim
-        return None
+        """The page at this address, whatever the ending of either."""
+        claim = self.at(address)
+        if not isinstance(claim, Html) or isinstance(claim, Stub):
+            return None
+        return claim if bare(claim.address) == bare(address) else None
 
     def hub(self, lang: str, path: str) -> Hub | None:
         return self.remembering(("hub", lang, path), self.named, Hub, f"{lang}:{path}")
@@ -69,11 +77,15 @@ class SiteReader:
         if key not in self.plan.summary.contested:
             self.reads.append(token(key))
             return address
-        holder = self.live(address)
+        holder = self.claim(key)
         return address if isinstance(holder, Page) and holder.source == page.source else None
 
     def displaced_by(self, page: Page) -> list[Claim]:
-        return self.plan.losers(page.key()) if self.plan.summary.contested else []
+        if not self.plan.summary.contested:
+            return []
+        twin = Twin(page.address, self._ending)
+        has_twin = twin.key() != page.key() and self.plan.winner(twin.key()) == twin
+        return self.plan.losers(page.key()) + (self.plan.losers(twin.key()) if has_twin else [])
 
     def has_failed(self, claim: Html) -> bool:
         """Whether a page could not be rendered and has no earlier file to fall back on."""

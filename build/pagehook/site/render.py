@@ -89,7 +89,9 @@ class Round:
                 ledger.database.hold_snapshot()
                 if ledger.identity() != self.identity:
                     raise CacheLostError
-            reader = SiteReader(plan or ledger.load().plan, self.unbuilt)
+            reader = SiteReader(
+                plan or ledger.load().plan, self.theme.settings.ending, self.unbuilt
+            )
             self._renderer = Renderer(self.folders, self.theme, reader, defers=self.defers)
         return self._renderer
 

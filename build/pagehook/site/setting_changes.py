@@ -1,6 +1,8 @@
 """Settings whose change moves pages: what they were at the last build, and before that."""
 
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 import msgspec
 
@@ -12,12 +14,18 @@ from pagehook.project.problems import ContentError, Problem, SetupError
 from pagehook.project.settings import Settings
 from pagehook.system.durable import read_if_present, write_durably
 
+T = TypeVar("T")
+
 _FORMER = ".former-settings.json"  # in content/, because redirects follow from it
 _LAST_BUILD = "last-build.json"  # in private/
 
 
 class _Former(Camel, omit_defaults=False):
+    """Each list is oldest first. It may end in today's value, for a clone to know it by."""
+
     default_languages: list[str] = []
+    url_styles: list[str] = []
+    proxied_paths: list[list[str]] = []
     format: int = FORMAT
 
 
@@ -25,42 +33,83 @@ class _LastBuild(Camel):
     root: str
     default_language: str
     output: str
+    url_style: str = "plain"
+    proxied_paths: list[str] | None = None
 
 
 def settings_before(folders: Folders, settings: Settings) -> Settings:
-    """These settings, but with the last build's default language and output folder."""
+    """These settings, but with the last build's addresses and output folder."""
     try:
         last = msgspec.json.decode((folders.private / _LAST_BUILD).read_bytes(), type=_LastBuild)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):
         return settings
-    # A copy of a site must not empty the output folder of its original.
-    output = last.output if last.root == str(folders.root) else settings.output
-    return msgspec.structs.replace(settings, default_language=last.default_language, output=output)
+    return msgspec.structs.replace(
+        settings,
+        default_language=last.default_language,
+        # A copy of a site must not empty the output folder of its original.
+        output=last.output if last.root == str(folders.root) else settings.output,
+        url_style=last.url_style,
+        proxied_paths=settings.proxied_paths if last.proxied_paths is None else last.proxied_paths,
+    )
 
 
-def former_languages(folders: Folders, settings: Settings) -> list[str]:
+def _noted(folders: Folders) -> _Former:
     try:
-        data = read_if_present(folders.content / _FORMER) or b"{}"
-        noted = decode_versioned(data, _Former).default_languages
+        return decode_versioned(read_if_present(folders.content / _FORMER) or b"{}", _Former)
     except ContentError as error:
         raise SetupError(str(error.problem(f"content/{_FORMER}"))) from None
-    languages = dict.fromkeys([*noted, settings_before(folders, settings).default_language])
-    return [lang for lang in languages if lang != settings.default_language]
+
+
+def _others(values: list[T], current: T) -> list[T]:
+    return [value for at, value in enumerate(values) if value not in (current, *values[:at])]
+
+
+def _former(noted: _Former, before: Settings, settings: Settings) -> _Former:
+    return _Former(
+        _others([*noted.default_languages, before.default_language], settings.default_language),
+        _others([*noted.url_styles, before.url_style], settings.url_style),
+        _others([*noted.proxied_paths, before.proxied_paths], settings.proxied_paths),
+    )
+
+
+def former_settings(folders: Folders, settings: Settings) -> list[Settings]:
+    """These settings, with each earlier value that gave pages other addresses."""
+    former = _former(_noted(folders), settings_before(folders, settings), settings)
+    vary = partial(msgspec.structs.replace, settings)
+    try:
+        return [vary(url_style=style) for style in former.url_styles] + [
+            vary(default_language=lang, proxied_paths=paths)
+            for lang in (*former.default_languages, settings.default_language)
+            for paths in (*former.proxied_paths, settings.proxied_paths)
+            if (lang, paths) != (settings.default_language, settings.proxied_paths)
+        ]
+    except ContentError as error:
+        raise SetupError(str(error.problem(f"content/{_FORMER}"))) from None
 
 
 def note_settings(folders: Folders, before: Settings, settings: Settings) -> list[Problem]:
     """Record the settings of this build, and say what their change does."""
     messages = []
     old, new = before.default_language, settings.default_language
+    if old != new:
+        messages.append(
+            f"default_language was {old}, so hubs and feeds have moved, and their old "
+            f"addresses redirect. Pages that name no `lang` now count as {new}"
+        )
+    noted = _noted(folders)
+    former = _former(noted, before, settings)
+    former.url_styles += [settings.url_style] if settings.ending else []
+    former.proxied_paths += [settings.proxied_paths] if settings.proxied_paths else []
+    last = _LastBuild(
+        root=str(folders.root),
+        default_language=new,
+        output=settings.output,
+        url_style=settings.url_style,
+        proxied_paths=settings.proxied_paths,
+    )
     with suppress(OSError):  # a read-only copy of the site still builds
-        if old != new:
-            messages.append(
-                f"default_language was {old}, so hubs and feeds have moved, and their old "
-                f"addresses redirect. Pages that name no `lang` now count as {new}"
-            )
-            former = _Former(former_languages(folders, settings))
+        if former != noted:
             write_durably(folders.content / _FORMER, encode_document(former))
-        last = _LastBuild(str(folders.root), new, settings.output)
         write_durably(folders.private / _LAST_BUILD, encode_document(last))
     if before.output != settings.output:
         messages.append(

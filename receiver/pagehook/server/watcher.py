@@ -85,6 +85,7 @@ class Watcher:
             if paths & {folders.content, folders.templates}:
                 self._restart.set()
             if folders.settings in paths:
+                self._next_scan = min(self._next_scan, time.monotonic())  # permalinks move pages
                 self._on_change(True)
 
     def _watch_folders(self) -> None:

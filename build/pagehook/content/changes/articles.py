@@ -201,7 +201,7 @@ class _Step:
     def to(self, document: Document, verdict: Verdict, delivered: Record | None = None) -> Decision:
         books = self.books
         record = Record(document, books)
-        locations = [] if record.unpublished else record.article.locations()
+        locations = [] if record.unpublished else record.locations()
         books.addresses = distinct(books.addresses + locations)
         if delivered and delivered.article.url not in ("", *books.hosted_urls):
             books.hosted_urls = [*books.hosted_urls, delivered.article.url]
@@ -242,7 +242,7 @@ class _Step:
         now, zone = build_time(), self.settings.timezone
         return [
             location
-            for location in record.article.locations()
+            for location in record.locations()
             if record.is_public(now, zone, location.lang if location.translated else "")
         ]
 
@@ -252,5 +252,5 @@ class _Step:
         return urls[: _URLS_BYTES // max(map(len, urls), default=1)]
 
     def _outcome(self, verdict: Verdict, record: Record, urls: list[str]) -> Outcome:
-        url = self.settings.url(address_of(record.article.path))
+        url = self.settings.url(record.editions()[0][0].address(self.settings))
         return Outcome(verdict, url, urls, self.books.version)

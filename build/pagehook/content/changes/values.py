@@ -29,7 +29,7 @@ class AddValue:
 
     def decide(self, store: Store, settings: Settings) -> Decision:
         typed, stored, books = _look_up(self.document, store)
-        url = settings.url(typed.address)
+        url = settings.url(settings.spelt(typed.address))
         if verdict := self.stamp.repeat_or_late(books):
             return Decision(Outcome(verdict, url))
         _require_allowed(typed, settings)
@@ -53,7 +53,7 @@ class RemoveValue:
             return Decision(Outcome(verdict, urls=books.urls if verdict is Verdict.REPEAT else []))
         _require_unused(typed, store)
         if stored and not books.unpublished:
-            outcome = Outcome(Verdict.REMOVED, urls=[settings.url(typed.address)])
+            outcome = Outcome(Verdict.REMOVED, urls=[settings.url(settings.spelt(typed.address))])
         else:
             outcome = Outcome(Verdict.ABSENT, reason=f"The site has no value at {typed.path}.")
         books.advance(*self.stamp)

@@ -1,24 +1,33 @@
 """A page and its translations, read into the same record as a delivered article."""
 
+import re
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
 
-from pagehook.content.formats.front_matter import Head, split_front_matter
+from pagehook.content.formats.front_matter import split_front_matter
 from pagehook.content.formats.loose_front_matter import loose_marks, stray_marks
-from pagehook.content.formats.markdown import read_markdown, site_link
+from pagehook.content.formats.markdown import read_html, read_markdown, site_link
+from pagehook.content.formats.page_fields import FrontMatter, Head
 from pagehook.content.model.article import Citation, Copy, Question
 from pagehook.content.model.markers import UNMARKED, marks_of_name
-from pagehook.content.model.page_names import Texts, page_path, split_markdown_name
+from pagehook.content.model.page_names import (
+    Texts,
+    date_and_slug,
+    is_html,
+    page_path,
+    split_page_name,
+)
+from pagehook.content.model.permalinks import Permalink
 from pagehook.content.model.spelling import plain_name
 from pagehook.project import limits
 from pagehook.project.addresses import parent_of
-from pagehook.project.documents import Document, decode_text, with_newlines
+from pagehook.project.documents import Document, decode_text, refuse_conflicts, with_newlines
 from pagehook.project.problems import ContentError
 
 
-def read_page(source: str, texts: Texts) -> tuple[Document, list[str]]:
+def read_page(source: str, texts: Texts, rule: Permalink | None) -> tuple[Document, list[str]]:
     """The document, and what its author should hear about it."""
     if source not in texts:
         raise ContentError(
@@ -26,53 +35,93 @@ def read_page(source: str, texts: Texts) -> tuple[Document, list[str]]:
             "add that file, or take the language out of this one's name",
             file=f"content/{next(iter(texts))}",
         )
-    head, copy = _read_file(source, texts[source])
+    head, copy, has_shortcodes = _read_file(source, texts[source])
     front, oddities = head.fields, head.oddities
     translations = {}
     for file, data in texts.items():
-        if file != source and (name := split_markdown_name(file)):
-            translated_head, translated = _read_file(file, data)
-            translated.aliases = _listed(translated_head.fields.aliases)
-            switches = translated_head.marks.as_keys()
-            translations[name[1]] = msgspec.to_builtins(translated) | switches
-            oddities += [f"in {name[1]}, {oddity}" for oddity in translated_head.oddities]
-    path = page_path(source)
+        if file != source and (name := split_page_name(file)):
+            own, translated, uses_them = _read_file(file, data)
+            translations[name[1]] = _translation(own, translated, front)
+            oddities += [f"in {name[1]}, {oddity}" for oddity in own.oddities]
+            has_shortcodes |= uses_them
+    date = front.date or ("" if head.marks.starts else date_and_slug(source)[0])
+    category = next(iter(_listed(front.category)), "")
     cover = site_link(front.cover, source) if front.cover else ""
     maintenance = front.maintenance
     fields = {
         "id": front.id or source,
-        "path": front.path
-        or (f"{parent_of(path)}/{front.slug.strip('/')}" if front.slug else path),
+        **_placement(source, head, rule, date or next(iter(head.marks.starts), ""), category),
         "lang": front.lang,
-        "datePublished": front.date,
+        "datePublished": date,
         "dateModified": front.updated,
-        "category": next(iter(_listed(front.category)), ""),
+        "category": category,
         "keyword": front.keyword,
         "maintenance": {"kind": maintenance} if isinstance(maintenance, str) else maintenance,
-        "aliases": _listed(front.aliases),
         "cover": cover and {"url": unquote(cover), "alt": front.cover_alt},
         "copy": copy,
         "translations": translations,
+        **head.traits,
     }
     document: Document = msgspec.to_builtins({key: item for key, item in fields.items() if item})
     starts = tuple(start for start in head.marks.starts if start.strip() != front.date)
     needs_date = head.marks.needs_date and not head.marks.starts
     document |= msgspec.structs.replace(head.marks, starts=starts, needs_date=needs_date).as_keys()
-    return document if front.managed else document | {"managed": False}, oddities
+    # A rewrite would lose its shortcodes, so no sender is offered a page that has any.
+    is_managed = front.managed and not has_shortcodes
+    return document if is_managed else document | {"managed": False}, oddities
 
 
-def _read_file(file: str, data: bytes) -> tuple[Head, Copy]:
+def _placement(
+    source: str, head: Head, rule: Permalink | None, date: str, category: str
+) -> Document:
+    """The page's path and aliases, and its type unless the path tells that."""
+    front, named = head.fields, page_path(source)
+    slug = front.slug.strip("/") or date_and_slug(source)[1]
+    path = front.path or f"{parent_of(named)}/{slug}"
+    placement: Document = {"aliases": _listed(front.aliases)}
+    if rule and named == rule.folder_of(source):
+        path = front.path or rule.root
+    elif rule and "/_index." not in source:
+        placement["type"] = {"key": rule.key, "path": rule.root}
+        if ruled := front.path or rule.path(slug, date, category):
+            path = ruled
+        elif not (head.marks.hidden or marks_of_name(source).draft):
+            head.oddities.append(f"it has no date for the permalink of {rule.key}, so is at {path}")
+    elif re.match(r"/?\d{4}/", front.path) and parent_of(named):
+        placement["type"] = {"path": f"/{named.split('/')[1]}"}  # a year is no type
+    elif not (front.path or front.slug) and path != named:
+        placement["aliases"].append(named)  # with the date, as it is linked to and once was
+    return placement | {"path": path}
+
+
+def _translation(head: Head, copy: Copy, original: FrontMatter) -> Document:
+    front = head.fields
+    copy.aliases = _listed(front.aliases)
+    own = {
+        "path": front.path if front.path != original.path else "",
+        "slug": front.slug if front.slug != original.slug else "",
+        "dateModified": front.updated,
+    }
+    document: Document = msgspec.to_builtins(copy)
+    document |= {key: value for key, value in own.items() if value}
+    return document | head.traits | head.marks.as_keys()
+
+
+def _read_file(file: str, data: bytes) -> tuple[Head, Copy, bool]:
+    """With whether it has shortcodes."""
     try:
         if len(data) > limits.MARKDOWN_BYTES:
             raise ContentError(f"the file is over {limits.MARKDOWN_BYTES:,} bytes; split the page")
         text = with_newlines(decode_text(data))
-        head, body = split_front_matter(text)
-        front, first_line = head.fields, text.count("\n") - body.count("\n") + 1
-        h1, sections, _ = read_markdown(body, file, first_line)
-        title = front.title or front.h1 or h1
+        head, rest = split_front_matter(text)
+        front, first_line = head.fields, text.count("\n") - rest.count("\n") + 1
+        if is_html(file):
+            refuse_conflicts(rest, first_line)
+        body = read_html(rest, file) if is_html(file) else read_markdown(rest, file, first_line)
+        title = front.title or front.h1 or body.h1
         if not title and marks_of_name(file).draft:
             title = file  # a scrap among the drafts should not fail the build
-        elif stray_marks(body) != UNMARKED or (not title and loose_marks(text) != head.marks):
+        elif stray_marks(rest) != UNMARKED or (not title and loose_marks(text) != head.marks):
             raise ContentError(
                 "this is not read as front matter; write it as YAML between --- lines, "
                 "at the very top of the file",
@@ -80,19 +129,20 @@ def _read_file(file: str, data: bytes) -> tuple[Head, Copy]:
             )
         elif not title:
             raise ContentError("the page has no title; add `title:` or a first line `# Title`", 1)
-        return head, Copy(
+        copy = Copy(
             title=title,
-            h1=h1 or front.h1 or front.title,
+            h1=body.h1 or front.h1 or front.title,
             meta_description=front.description,
             direct_answer=front.answer,
             key_takeaways=_listed(front.takeaways),
-            sections=sections,
+            sections=body.sections,
             faq=[_question(entry) for entry in front.faq],
             sources=[_citation(entry) for entry in front.sources],
         )
     except ContentError as error:
         error.file = f"content/{file}"
         raise
+    return head, copy, body.has_shortcodes
 
 
 def _listed(value: str | list[str]) -> list[str]:

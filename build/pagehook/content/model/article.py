@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from pagehook.project import limits
-from pagehook.project.addresses import address_of, clean_path, is_under
+from pagehook.project.addresses import address_of, clean_path, is_under, spelt
 from pagehook.project.languages import language_tag
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
@@ -23,10 +23,16 @@ class Location(Camel):
     lang: str = ""  # "" stands for the site's default language
     translated: bool = False
     alias: bool = False  # an address from another system, so taken to the letter
+    ending: str = ""  # only if a person wrote one; otherwise the site's style decides
+    whole: bool = False  # the path of a translation that gets no language prefix
 
     def address(self, settings: Settings) -> str:
-        address = self.path if self.alias else address_of(self.path)
-        return settings.translated(address, self.lang) if self.translated else address
+        if self.alias:
+            return self.path
+        address = address_of(self.path)
+        if self.translated and not self.whole:
+            address = settings.translated(address, self.lang)
+        return spelt(address, self.ending or settings.ending)
 
 
 class Section(Camel):
@@ -107,10 +113,14 @@ class Article(Camel):
         self.path = clean_path(self.path)
         self.lang = language_tag(self.lang) or ""
 
-    def content_type(self) -> ContentType:
-        """The article's type, whose path is an address; "" for a page outside any type."""
+    def content_type(self, *, is_certain: bool = False) -> ContentType:
+        """The article's type, whose path is an address; "" for a page outside any type.
+
+        A type that `is_certain` holds although the article's address is not below it.
+        """
         given = self.type if isinstance(self.type, ContentType) else ContentType(self.type)
-        return ContentType(given.key, given.name.strip(), type_root(self.path, given.path))
+        root = (is_certain and _type_address(given.path)) or type_root(self.path, given.path)
+        return ContentType(given.key, given.name.strip(), root)
 
     def translations_by_tag(self) -> dict[str | None, Copy]:
         return {language_tag(tag): self.translations[tag] for tag in sorted(self.translations)}
@@ -128,9 +138,6 @@ class Article(Camel):
             if tag and tag != self.lang and copy.has_body()
         ]
 
-    def locations(self) -> list[Location]:
-        return [location for location, _ in self.editions()]
-
     def alias_locations(self) -> list[Location]:
         by_language = {self.lang: self.aliases}
         for tag, copy in self.translations.items():
@@ -144,16 +151,19 @@ class Article(Camel):
 
 
 def distinct(locations: list[Location]) -> list[Location]:
-    return list({(s.path, s.lang, s.translated, s.alias): s for s in locations}.values())
+    return list({msgspec.structs.astuple(location): location for location in locations}.values())
 
 
 def type_root(path: str, type_path: str) -> str:
     """The address of the type that a path lies in: the one given, or else its first folder."""
-    address = address_of(path)
-    try:
-        root = address_of(clean_path(type_path.partition("{")[0])) if type_path else ""
-    except ContentError:
-        root = ""
+    address, root = address_of(path), _type_address(type_path)
     if not root or not is_under(address, root):
         root = "/" + address[1:].partition("/")[0]
     return root if address.startswith(f"{root}/") else ""
+
+
+def _type_address(type_path: str) -> str:
+    try:
+        return address_of(clean_path(type_path.partition("{")[0])) if type_path else ""
+    except ContentError:
+        return ""

@@ -93,7 +93,8 @@ class ArticleCard(Packed):
         return due if self.live and due and due[0] is self.editions[0] else []
 
     def names(self) -> list[str]:
-        paths = {self.path, *(location.path for location in self.former)}
+        paths = {location.path for location in self.former}
+        paths.update(edition.location.path for edition in self.editions)
         names = [f"at:{address_of(path).lower()}" for path in paths]
         names.append(f"{'export' if self.exportable else 'kept'}:{self.external_id}")
         if self.live and self.cover and self.cover.sha256:
@@ -122,6 +123,7 @@ class MediaCard(Packed):
     digest: str
     width: int = 0  # 0 for anything but a readable raster image
     height: int = 0
+    why_no_page: str = ""  # only if it looks like one
 
     def names(self) -> list[str]:
         return [f"media:{self.name}"]
@@ -189,11 +191,17 @@ def article_card(
             f"the delivered article {record.id!r} belongs in content/{article_file(record.id)}; "
             'for an article of your own, give this file another "id" and remove "_pagehook"'
         )
-    editions = article.editions_with_drafts()
+    editions = record.editions()
     locations = [location for location, copy in editions if not copy.draft]
     earlier = [*(books.addresses if books else []), *moves, *article.alias_locations()]
     read_date = iso_moment if books else local_moment  # only the site writes in its own zone
     published = read_date(record.published) or iso_moment(books.first_occurred_at if books else "")
+    # A translation with a slug of its own is also found under the original's.
+    earlier += [
+        Location(article.path, location.lang, translated=True)
+        for location in locations
+        if location.path != article.path and not location.whole
+    ]
     origin = books.external_id if books else source
     link_names = [article.url, *(books.hosted_urls if books else [])]
     link_names.append(page_path(origin) if origin.startswith("pages/") else "")
@@ -202,7 +210,7 @@ def article_card(
         files=files,
         digest=digest,
         path=article.path,
-        type=article.content_type(),
+        type=record.content_type,
         category=" ".join(article.category.split())[:TEASER_CHARACTERS],
         published=published,
         modified=read_date(article.date_modified) or published,

@@ -64,6 +64,7 @@ _GUARDED_NAMES = (
     *("publishdate", "pubdate", "expirydate", "unpublishdate"),
 )
 _NEVER = ("never", "false")
+_FILE_DATES = ("created", "lastmodified", "gitcreated", "gitlastmodified")  # Eleventy's
 _DRAFT_FOLDERS = ("drafts", "_drafts", "_draft")
 _SHOWN_UNDERSCORES = ("_index", "_posts", "_pages", "_docs", "_articles")
 _NAME_DATE = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
@@ -168,6 +169,8 @@ def _read(kind: Marker, key: str, value: Any) -> Marks | None:
         return Marks(draft=switch is (kind not in (Marker.SHOWS, Marker.MAY_SHOW)))
     if kind in (Marker.MAY_HIDE, Marker.MAY_SHOW):
         return _DRAFT if kind is Marker.MAY_SHOW and _word(value) in _NEVER else None
+    if kind is Marker.DATE and _word(value) in _FILE_DATES:
+        return None
     if kind is Marker.END and _word(value) in _NEVER:
         return UNMARKED
     dates = tuple(value[: _MOST_DATES + 1]) if isinstance(value, list) else (value,)

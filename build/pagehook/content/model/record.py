@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from pagehook.content.model.article import Article, Camel, Cover, Location
+from pagehook.content.model.article import Article, Camel, ContentType, Copy, Cover, Location
 from pagehook.content.model.markers import UNMARKED, Marks, marks_of_name, read_markers
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import (
@@ -20,6 +20,7 @@ from pagehook.content.model.switches import (
     switches_of,
     without_switches,
 )
+from pagehook.project.addresses import clean_path, parent_of, split_ending
 from pagehook.project.documents import (
     Document,
     T,
@@ -29,6 +30,7 @@ from pagehook.project.documents import (
     encode_document,
     without_nulls,
 )
+from pagehook.project.languages import language_tag
 from pagehook.project.problems import ContentError
 from pagehook.system.digests import safe_name
 
@@ -139,6 +141,8 @@ class Record:
     @cached_property
     def article(self) -> Article:
         document = without_switches(self.document) if self.switches else self.document
+        if self._written_path:
+            document = document | {"path": split_ending(self._written_path)[0]}
         try:
             article = msgspec.convert(document, Article)  # most have no nulls to take out
         except msgspec.ValidationError:
@@ -148,6 +152,41 @@ class Record:
             for tag, copy in article.translations.items():
                 copy.draft = self.marks_of(language_at(("translations", tag))).hidden
         return article
+
+    @property
+    def _written_path(self) -> str:
+        """The path as it stands, if a person chose it; a sender's ending means nothing."""
+        path, books = self.document.get("path"), self.bookkeeping
+        if not isinstance(path, str) or (books and path == books.path):
+            return ""
+        if books and books.path:
+            return path if clean_path(path) != books.path else ""
+        return path if self.source or (books and books.external_id) else ""
+
+    def editions(self) -> list[tuple[Location, Copy]]:
+        """Where the original and each translation are, drafts included."""
+        editions, books = self.article.editions_with_drafts(), self.bookkeeping
+        if written := self._written_path:
+            translations = self.fields.get("translations", {}) if self.source else {}
+            own = {language_tag(tag): part for tag, part in sorted(translations.items())}
+            for location, _ in editions:
+                location.ending = split_ending(written)[1]
+                if location.translated:
+                    _place_translation(location, own.get(location.lang, {}))
+        elif books and books.external_id:  # an adopted page keeps its spelling
+            endings = {old.path: old.ending for old in books.addresses if not old.alias}
+            for location, _ in editions:
+                location.ending = endings.get(location.path, "")
+        return editions
+
+    def locations(self) -> list[Location]:
+        return [location for location, copy in self.editions() if not copy.draft]
+
+    @property
+    def content_type(self) -> ContentType:
+        """A page's permalink may put it anywhere, and it stays there when it is adopted."""
+        is_adopted = bool(self.bookkeeping and self.bookkeeping.external_id)
+        return self.article.content_type(is_certain=is_adopted or self.source.startswith("pages/"))
 
     @property
     def published(self) -> str:
@@ -226,6 +265,17 @@ class Record:
     def encode(self) -> bytes:
         bookkeeping = {BOOKKEEPING: self.bookkeeping} if self.bookkeeping else {}
         return encode_document(self.document | bookkeeping)
+
+
+def _place_translation(location: Location, own: Document) -> None:
+    """Its own `path` is its whole address, and its own `slug` replaces the last segment."""
+    path, slug = own.get("path"), own.get("slug")
+    if isinstance(path, str) and path.strip():
+        written, ending = split_ending(path)
+        if clean_path(written) != location.path:
+            location.path, location.ending, location.whole = clean_path(written), ending, True
+    elif isinstance(slug, str) and slug.strip("/ ") and location.path:
+        location.path = clean_path(f"{parent_of(location.path)}/{slug.strip('/ ')}")
 
 
 def content_of(document: Document) -> Document:

@@ -12,6 +12,8 @@ def validate(record: Record) -> None:
     """Raise ContentError if the record cannot be shown. A tombstone needs no text."""
     article = record.article
     article.alias_locations()
+    if record.source:
+        record.editions()
     if record.unpublished:
         return
     for lang, marks in record.marks.items():

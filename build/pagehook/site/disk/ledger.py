@@ -9,7 +9,7 @@ import msgspec
 
 from pagehook.project.folders import Folders
 from pagehook.site.disk.records import BuildState, OutputState, OutputTrouble, Records
-from pagehook.site.plan.claims import NAMES, Claim
+from pagehook.site.plan.claims import NAMES, Claim, Twin
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.plan.ordered import Member, Spine
 from pagehook.site.plan.plan import Plan, Slot, Summary
@@ -156,7 +156,8 @@ class Ledger:
     def file_claims(self) -> Iterator[tuple[str, Claim]]:
         decode = _decoder(self._slot)
         rows = self.database.run("SELECT key, row FROM slots WHERE key BETWEEN '/' AND '0'")
-        return ((key, decode(row).claim) for key, row in rows)
+        claims = ((key, decode(row).claim) for key, row in rows)
+        return ((key, claim) for key, claim in claims if not isinstance(claim, Twin))
 
     def winner(self, key: str) -> Claim | None:
         rows = self._rows("slots", _decoder(self._slot), [key])

@@ -3,10 +3,18 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pagehook.project.addresses import address_of, clean_path, encoded_url, is_under, split_link
+from pagehook.project.addresses import (
+    address_of,
+    bare,
+    clean_path,
+    encoded_url,
+    is_under,
+    split_ending,
+    split_link,
+)
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
-from pagehook.site.plan.claims import File, Html, Listing, Page, Pointer, Redirect, page_key
+from pagehook.site.plan.claims import File, Html, Listing, Page, Pointer, Redirect
 from pagehook.site.reader import SiteReader
 
 
@@ -70,6 +78,16 @@ def _step(reader: SiteReader, settings: Settings, name: str) -> Html | Redirect 
     if isinstance(reader.claim(name.lower()) if "." in name else None, File):
         return None  # a feed or other file of ours, which beats a redirect as a page does
     address = address_of(name)
+    if name != address and (path := split_ending(name)[0].rstrip("/")) != name:
+        # With an ending it is a page's other spelling, unless something has exactly this name.
+        return (
+            reader.live(address)
+            or reader.live(address_of(path))
+            or reader.named(Redirect, address)
+            or reader.named(Redirect, name)
+            or reader.named(Pointer, name)
+            or _step(reader, settings, path)
+        )
     return (
         reader.live(address)
         or reader.named(Redirect, address)
@@ -81,10 +99,10 @@ def _step(reader: SiteReader, settings: Settings, name: str) -> Html | Redirect 
 
 def _served_at(reader: SiteReader, settings: Settings, address: str) -> Page | Listing | None:
     """The page that the host has at this address, though its own is in another case."""
-    page = reader.claim(page_key(address))
-    if isinstance(page, Page | Listing) and settings.href(page.address) == settings.href(address):
-        return page
-    return None
+    page = reader.at(address)
+    if not isinstance(page, Page | Listing):
+        return None
+    return page if settings.href(bare(page.address)) == settings.href(address) else None
 
 
 def outside_location(target: str, settings: Settings) -> str:
@@ -99,7 +117,7 @@ def in_language(reader: SiteReader, page: Html, lang: str) -> str:
     """The address of a page in a language where that exists. A link to a translation stays."""
     if isinstance(page, Page) and page.address == next(iter(page.versions.values())):
         return reader.version(page, lang) or page.address
-    if isinstance(page, Listing) and page.kind == "hub" and page.address == page.path:
+    if isinstance(page, Listing) and page.kind == "hub" and bare(page.address) == page.path:
         hub = reader.hub(lang, page.path)
         return hub.address if hub else page.address
     return page.address

@@ -15,7 +15,7 @@ from pagehook.site.outputs.hubs import feed_link, hub_versions, listing_of
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import is_ours
 from pagehook.site.plan.articles import Placement
-from pagehook.site.plan.claims import Listing, Media, Page, Stub
+from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin, page_key
 from pagehook.site.plan.kinds import Kind, Steps
 from pagehook.site.renderer import Renderer, date_of
 from pagehook.site.theme import structured, variables
@@ -25,7 +25,7 @@ from pagehook.system.digests import digest
 _CONTENTS_FROM = 3  # headings
 
 
-def _pages_of(settings: Settings, article: Placement) -> list[Page]:
+def _pages_of(settings: Settings, article: Placement) -> list[Claim]:
     card, delivery = article.card, article.card.delivery
     versions = {lang: e.location.address(settings) for lang, e in article.editions.items()}
     arrived = delivery.first_occurred_at if delivery else ""
@@ -35,7 +35,7 @@ def _pages_of(settings: Settings, article: Placement) -> list[Page]:
     is_own = delivery is None or delivery.external_id
     scope = settings.base_url.partition(":")[2] if is_own else ""
     uid = digest(f"{scope}{card.external_id}".encode())
-    return [
+    pages: list[Claim] = [
         Page(
             address=versions[lang],
             lang=lang,
@@ -58,6 +58,11 @@ def _pages_of(settings: Settings, article: Placement) -> list[Page]:
         )
         for lang, edition in article.editions.items()
     ]
+    for lang, edition in article.editions.items():
+        if edition.location.ending:
+            twin = Twin(versions[lang], settings.ending)
+            pages += [twin] if twin.key() != page_key(twin.address) else []
+    return pages
 
 
 class _Surroundings(NamedTuple):
@@ -189,7 +194,7 @@ def _displaced_listing(renderer: Renderer, page: Page) -> Listing | None:
     for loser in renderer.reader.displaced_by(page):
         if isinstance(loser, Listing) and listing is None:
             listing = loser
-        elif not isinstance(loser, Stub):
+        elif not isinstance(loser, Stub | Twin):
             file = f"content/{loser.source}" if isinstance(loser, Page) else ""
             message = (
                 f"clash: {loser.address} is not published, because content/{page.source} "

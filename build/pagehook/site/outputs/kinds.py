@@ -10,6 +10,7 @@ from pagehook.site.outputs import (
     redirects,
     search_page,
     sitemaps,
+    strays,
 )
 
 KINDS = (
@@ -22,4 +23,5 @@ KINDS = (
     *media.KINDS,
     *not_found.KINDS,
     *search_page.KINDS,
+    *strays.KINDS,
 )

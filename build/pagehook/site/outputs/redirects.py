@@ -1,10 +1,12 @@
 """Former addresses: a rule for the host, and a stub page for wherever rules do not reach."""
 
 import re
+from collections.abc import Sequence
 
+from pagehook.content.model.article import Location
 from pagehook.hosts import host_of, rules
 from pagehook.hosts.stubs import stub_page
-from pagehook.project.addresses import RENAMED, clean_path, encoded_url, page_file, parent_of
+from pagehook.project.addresses import RENAMED, bare, clean_path, encoded_url, page_file, parent_of
 from pagehook.project.settings import Settings
 from pagehook.site.html.links import Destination, follow, in_language, link_name, outside_location
 from pagehook.site.plan import lists
@@ -17,8 +19,10 @@ from pagehook.site.plan.claims import (
     RedirectRule,
     Stub,
     Turn,
+    Twin,
     file_key,
 )
+from pagehook.site.plan.former import spellings
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import NotYetError, Renderer
 
@@ -49,7 +53,7 @@ def _other_names(settings: Settings, article: Placement) -> list[Claim]:
     claims += [
         Redirect(hidden, "", precedence=_HOME_MADE, public=False, source=source)
         for edition in article.hidden
-        if (hidden := edition.location.address(settings))
+        if (hidden := bare(edition.location.address(settings)))
     ]
     if article.editions:
         locations, target = card.former, article.address or "/"
@@ -57,6 +61,9 @@ def _other_names(settings: Settings, article: Placement) -> list[Claim]:
         locations = card.former + card.locations()
         target = delivery.redirect_to if delivery and card.unpublished else ""
     precedence = _MOVED if target else _WITHDRAWN if delivery else _HOME_MADE
+    if article.former_settings:  # other proxied paths gave its translations other addresses
+        locations = locations + [edition.location for edition in article.editions.values()]
+    live = {bare(edition.location.address(settings)) for edition in article.editions.values()}
     return claims + [
         Redirect(
             former,
@@ -67,7 +74,21 @@ def _other_names(settings: Settings, article: Placement) -> list[Claim]:
             source=source,
         )
         for location in locations
-        if (former := location.address(settings))
+        for former in _former_addresses(location, settings, article.former_settings, live)
+    ]
+
+
+def _former_addresses(
+    location: Location, settings: Settings, former: Sequence[Settings], live: set[str]
+) -> list[str]:
+    if location.alias:
+        return [location.path] if location.path else []
+    addresses = dict.fromkeys(location.address(each) for each in (settings, *former))
+    return [
+        name
+        for address in addresses
+        if address and (location.ending or bare(address) not in live)
+        for name in spellings(address, settings, former)
     ]
 
 
@@ -82,7 +103,7 @@ def _resolve(renderer: Renderer, redirect: Redirect) -> None:
     occupants = {
         host.stored(occupant.file() or "")
         for file in files
-        if (occupant := reader.claim(file_key(file))) and not isinstance(occupant, Stub)
+        if (occupant := reader.claim(file_key(file))) and not isinstance(occupant, Stub | Twin)
     }
     if not occupants.isdisjoint(map(host.stored, files)) or not redirect.public:
         return
@@ -90,9 +111,10 @@ def _resolve(renderer: Renderer, redirect: Redirect) -> None:
     renderer.notes.claims.append(RedirectRule(address, location, shadowed=bool(occupants)))
     if location and rules.can_stub(address):
         has_folder = host.needs_folder_stubs and stem == address and not occupants
+        own = renderer.settings.spelt(stem) if stem == address else address
         renderer.notes.claims += [
             Stub(name, renderer.absolute(location), redirect.source)
-            for name in ([stem, f"{stem}/index"] if has_folder else [stem])
+            for name in dict.fromkeys([own, f"{stem}/"] if has_folder else [own])
         ]
 
 

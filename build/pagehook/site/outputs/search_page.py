@@ -1,6 +1,7 @@
 """The search page of each language."""
 
 from pagehook.hosts.rules import SEARCH
+from pagehook.project.addresses import page_file
 from pagehook.project.settings import Settings
 from pagehook.site.plan.addresses import search_address
 from pagehook.site.plan.claims import Generated
@@ -13,12 +14,15 @@ from pagehook.site.theme.variables import ShownPage
 class SearchPage(Generated):
     lang: str
 
+    def file(self) -> str:
+        return page_file(self.address)
+
 
 def _of_home(settings: Settings, contents: HubContents) -> list[SearchPage]:
     hub = contents.hub
     if hub.path or not settings.search:
         return []
-    return [SearchPage(f"{search_address(settings, hub.lang)}.html", hub.lang)]
+    return [SearchPage(search_address(settings, hub.lang), hub.lang)]
 
 
 def _render(renderer: Renderer, claim: SearchPage) -> bytes:

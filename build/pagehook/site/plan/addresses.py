@@ -5,6 +5,9 @@ from pagehook.project.settings import Settings
 from pagehook.site.plan.lists import MONTH, UNDATED, YEAR
 from pagehook.system.digests import digest
 
+# What the shared folder holds, and so moves with it.
+SHARED = ("search", "tags", "authors", "sitemap.xml", "llms.txt")
+
 
 def is_ours(path: str, settings: Settings) -> bool:
     """Beside an existing site, addresses outside the proxied paths never reach us."""
@@ -23,7 +26,7 @@ def directory_address(settings: Settings, lang: str, path: str) -> str:
 
 
 def feed_address(settings: Settings, lang: str, path: str) -> str:
-    return settings.generated(f"{path}/feed.xml", lang)
+    return settings.localised(f"{path}/feed.xml", lang)
 
 
 def search_address(settings: Settings, lang: str) -> str:

@@ -9,7 +9,7 @@ from enum import IntEnum
 import msgspec
 
 from pagehook.content.model.values import Value
-from pagehook.project.addresses import as_named, page_file
+from pagehook.project.addresses import as_named, bare, page_file, spelt
 from pagehook.site.plan import lists
 from pagehook.system.digests import digest, scatter
 
@@ -141,6 +141,21 @@ class Page(Html):
         # The end of the place is a hash of the source, so all its languages share a sitemap.
         in_sitemap = (lists.SITEMAP, self.place[-20:] + self.lang)
         return [(name, self.place) for name in names] + [in_sitemap]
+
+
+class Twin(Claim):
+    """Holds the key that a page would have in the site's style, if its own ending gives it another.
+
+    So links find the page, and no hub is published beside it.
+    """
+
+    style_ending: str
+
+    def key(self) -> str:
+        return page_key(spelt(bare(self.address), self.style_ending))
+
+    def rank(self) -> str:
+        return "3~"  # above whatever is generated
 
 
 class Hub(Claim):
@@ -282,4 +297,4 @@ class Stub(Html):
         return None
 
 
-NAMES = (Hub, Media, ValueDetails, Pointer, RedirectRule)  # looked up, but never rendered
+NAMES = (Twin, Hub, Media, ValueDetails, Pointer, RedirectRule)  # looked up, but never rendered

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from pagehook.content.model.cards import MediaCard
 from pagehook.project.settings import Settings
 from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.buckets import Buckets
@@ -21,5 +22,6 @@ class Kind(msgspec.Struct, frozen=True):
     render: Callable[[Any, Any], bytes | Steps | None]  # given the renderer and the claim
     of_site: Callable[[Settings], Sequence[Claim]] | None = None
     of_article: Callable[[Settings, Placement], Sequence[Claim]] | None = None
+    of_media: Callable[[str, MediaCard], Sequence[Claim]] | None = None
     of_hub: Callable[[Settings, HubContents], Sequence[Claim]] | None = None
     of_list: Callable[[Settings, str], Buckets | None] | None = None

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from pagehook.hosts.traces import Trace
-from pagehook.site.plan.claims import Claim, Page
+from pagehook.site.plan.claims import Claim, Page, Twin, page_key
 from pagehook.site.plan.ordered import LAST, Member, OrderedLists, Spine
 from pagehook.site.plan.schedules import Due
 from pagehook.site.plan.tables import Table
@@ -98,6 +98,9 @@ class Plan:
             self.slots.set(key, new)
             # Even if only a rival changed: a page shows the hub that it displaces.
             self.decided[key] = None
+            for slot in (old, new):
+                if slot and isinstance(slot.claim, Twin):
+                    self.decided[page_key(slot.claim.address)] = None
             self._note_change(key, old.claim if old else None, new.claim if new else None)
 
     def _note_change(self, key: str, old: Claim | None, new: Claim | None) -> None:

@@ -8,9 +8,9 @@ import msgspec
 from pagehook.content.model.cards import ArticleCard, Card, MediaCard, ValueCard
 from pagehook.hosts.traces import Trace, traces_of
 from pagehook.project.settings import Settings
-from pagehook.site.plan import lists
+from pagehook.site.plan import former, lists
 from pagehook.site.plan.articles import place_article, root_of
-from pagehook.site.plan.claims import Claim, Media, Page, Redirect, ValueDetails
+from pagehook.site.plan.claims import Claim, Media, Page, ValueDetails
 from pagehook.site.plan.hubs import contents_of
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.plan.plan import Plan
@@ -22,12 +22,12 @@ class Planner(msgspec.Struct):
     kinds: Sequence[Kind]
     settings: Settings
     now: datetime
-    former_languages: Sequence[str] = ()  # earlier defaults, oldest first
+    former_settings: Sequence[Settings] = ()  # that gave other addresses, oldest first
 
     def plan_site(self) -> None:
         """Claim what every site has, whatever its content."""
         claims = [c for kind in self.kinds if kind.of_site for c in kind.of_site(self.settings)]
-        self.plan.restate({"settings": claims})
+        self.plan.restate({"settings": self._with_former(claims, self.settings.default_language)})
         self._plan_hubs([(self.settings.default_language, "")])
 
     def plan_cards(self, cards: Mapping[str, Card | None]) -> None:
@@ -47,12 +47,14 @@ class Planner(msgspec.Struct):
         settings = self.settings
         self.plan.summary.due.pop(source, None)
         if isinstance(card, ArticleCard):
-            placed = place_article(source, card, settings, self.now, self.former_languages)
+            placed = place_article(source, card, settings, self.now, self.former_settings)
             self._note_what_is_hidden(source, card)
             made = (kind.of_article(settings, placed) for kind in self.kinds if kind.of_article)
-            return [claim for claims in made for claim in claims]
+            claims = [claim for some in made for claim in some]
+            return claims + former.old_spellings(claims, settings, self.former_settings)
         if isinstance(card, MediaCard):
-            return [Media(card.name, source, card.digest, card.width, card.height)]
+            more = (c for kind in self.kinds if kind.of_media for c in kind.of_media(source, card))
+            return [Media(card.name, source, card.digest, card.width, card.height), *more]
         if isinstance(card, ValueCard) and not card.removed:
             root = root_of(card.address, card.type.path, settings) or card.address
             return [ValueDetails(card.address, root, card.type.name, card.value)]
@@ -100,7 +102,7 @@ class Planner(msgspec.Struct):
         for kind in self.kinds:
             if buckets := kind.of_list and kind.of_list(self.settings, name):
                 changed, lang = buckets.settle(self.plan, name, places), lists.parts(name).lang
-                self.plan.restate({o: self._with_redirects(c, lang) for o, c in changed.items()})
+                self.plan.restate({o: self._with_former(c, lang) for o, c in changed.items()})
 
     def _plan_hubs(self, hubs: Iterable[tuple[str, str]]) -> None:
         restated = {}
@@ -109,16 +111,12 @@ class Planner(msgspec.Struct):
             if contents := contents_of(self.plan, self.settings, lang, path):
                 made = (kind.of_hub(self.settings, contents) for kind in self.kinds if kind.of_hub)
                 claims = [contents.hub, *(claim for some in made for claim in some)]
-            restated[f"hub:{lang}:{path}"] = self._with_redirects(claims, lang)
+            restated[f"hub:{lang}:{path}"] = self._with_former(claims, lang)
         self.plan.restate(restated)
 
-    def _with_redirects(self, claims: list[Claim], lang: str) -> list[Claim]:
-        """Add the addresses that these had while the site had another default language."""
-        settings = self.settings
-        is_default = lang == settings.default_language
-        if not (self.former_languages and (is_default or lang in self.former_languages)):
+    def _with_former(self, claims: list[Claim], lang: str) -> list[Claim]:
+        """Add the addresses that these generated files had under earlier settings."""
+        if not (self.former_settings and lang):
             return claims
-        as_before = settings.translated if is_default else settings.untranslated
-        addresses = [claim.address.removesuffix(".html") for claim in claims if claim.file()]
-        formers = ((as_before(address, lang), address) for address in addresses)
-        return claims + [Redirect(former, address or "/") for former, address in formers if former]
+        moved = former.moved(claims, lang, self.settings, self.former_settings)
+        return claims + moved + former.old_spellings(claims, self.settings, self.former_settings)

@@ -14,7 +14,7 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings, load_settings
 from pagehook.site.plan.claims import Static
-from pagehook.site.setting_changes import former_languages
+from pagehook.site.setting_changes import former_settings
 from pagehook.site.theme.settings import leave_out_unusable
 from pagehook.system.digests import digest
 from pagehook.system.files import is_litter, stamp_of, walk
@@ -49,7 +49,7 @@ class Theme:
     templates: dict[str, bytes] = field(compare=False)
     assets: dict[str, str] = field(compare=False)  # the address of each static file
     static_claims: list[Static] = field(compare=False)
-    former_languages: list[str] = field(compare=False)  # earlier defaults, oldest first
+    former_settings: list[Settings] = field(compare=False)  # that gave other addresses
     problems: list[Problem] = field(compare=False)
     settings_digest: str
     fingerprint: str
@@ -83,7 +83,7 @@ def load_theme(folders: Folders) -> Theme:
             assets[name] = claims[-1].address
     problems = leave_out_unusable(settings.theme, assets)
     problems += [Problem(f"templates/{name}", reason) for name, reason in unreadable.items()]
-    former = former_languages(folders, settings)
+    former = former_settings(folders, settings)
     settings_digest = digest(msgspec.msgpack.encode((settings, former)))
     fingerprint = digest(msgspec.msgpack.encode((settings_digest, templates, assets)))
     return Theme(
@@ -91,7 +91,7 @@ def load_theme(folders: Folders) -> Theme:
         templates=templates,
         assets=assets,
         static_claims=claims,
-        former_languages=former,
+        former_settings=former,
         problems=problems,
         settings_digest=settings_digest,
         fingerprint=fingerprint,

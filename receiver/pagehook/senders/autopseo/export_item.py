@@ -8,12 +8,13 @@ from pagehook.content.model.record import Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import without_switches
 from pagehook.content.store import Store
-from pagehook.project.addresses import address_of, words_of
+from pagehook.project.addresses import address_of, is_under, words_of
 from pagehook.project.documents import Document, without_nulls
 from pagehook.project.settings import Settings
 from pagehook.system.digests import digest
 
 _SLUG_CHARACTERS = 200
+_OURS_ALONE = ("aliases", "path", "slug", "dateModified")  # of a translation
 _AS_STORED = ("keyword", "category", "maintenance")
 
 
@@ -33,9 +34,9 @@ def export_item(record: Record, store: Store, settings: Settings) -> Document:
         "owner": record.id if books else store.owner_of(record.id),
         "slug": slug,
         "path": path,
-        "url": settings.url(address_of(article.path)),
+        "url": settings.url(record.editions()[0][0].address(settings)),
         "lang": article.lang or settings.default_language,
-        "type": type_key(article.content_type(), settings),
+        "type": type_key(record.content_type, settings),
         "version": record.version,
         "datePublished": iso_moment(record.published)[:10],
         "dateModified": iso_moment(article.date_modified)[:10],
@@ -52,7 +53,7 @@ def type_key(kind: ContentType, settings: Settings) -> str:
 
 def _filled(copy: Document, fallback: str, *, body: bool = True) -> Document:
     title = copy.get("title") or copy.get("h1") or fallback
-    filled = {key: value for key, value in copy.items() if key != "aliases"}
+    filled = {key: value for key, value in copy.items() if key not in _OURS_ALONE}
     filled |= {"title": title, "h1": copy.get("h1") or title}
     if body:
         stand_in = {"bodyHtml": f"<p>{escape(copy.get('directAnswer') or title)}</p>"}
@@ -73,7 +74,8 @@ def _slug_and_path(record: Record) -> tuple[str, str]:
     path, given = record.article.path, record.fields.get("slug")
     if isinstance(given, str) and path.endswith(f"/{given}") and _is_slug(given):
         return given, path
-    depth = record.article.content_type().path.count("/")
+    root = record.content_type.path
+    depth = root.count("/") if is_under(address_of(path), root) else 0
     segments = path.split("/")[1:]
     slug = "/".join(segments[depth:])
     if not _is_slug(slug):

@@ -1,0 +1,62 @@
+"""The addresses that pages and feeds had before the settings changed."""
+
+from collections.abc import Iterable, Sequence
+
+from pagehook.hosts import host_of
+from pagehook.project.addresses import bare, ending_of, page_file, spelt
+from pagehook.project.settings import Settings
+from pagehook.site.plan.addresses import SHARED
+from pagehook.site.plan.claims import Claim, Generated, Html, Redirect, Stub
+
+
+def spellings(address: str, settings: Settings, former: Sequence[Settings]) -> list[str]:
+    """Those of a page's former address that need a redirect each. A final slash needs none."""
+    endings = {ending_of(address), *(each.ending for each in (settings, *former))}
+    return [bare(address), f"{bare(address)}.html"] if ".html" in endings else [bare(address)]
+
+
+def _is_page(claim: Claim) -> bool:
+    return claim.file() == page_file(claim.address) and claim.address != "/404.html"
+
+
+def moved(
+    claims: Iterable[Claim], lang: str, settings: Settings, former: Sequence[Settings]
+) -> list[Claim]:
+    """Redirects to generated files that another default language or proxied path put elsewhere."""
+    redirects: list[Claim] = []
+    for claim in claims:
+        if not isinstance(claim, Html | Generated):
+            continue
+        address = path = bare(claim.address) if _is_page(claim) else claim.address
+        if lang != settings.default_language:
+            path = settings.untranslated(address, lang)
+        is_per_language = hasattr(claim, "lang")
+        for before in former:
+            old = _in_shared_folder(path, settings, before)
+            old = before.localised(old, lang) if is_per_language else old
+            if old and old != address:
+                names = spellings(old, settings, former) if _is_page(claim) else [old]
+                redirects += [Redirect(name, address or "/") for name in names]
+    return redirects
+
+
+def _in_shared_folder(path: str, settings: Settings, before: Settings) -> str:
+    name = path.removeprefix(settings.shared_folder)
+    is_shared = path.startswith(f"{settings.shared_folder}/") and name.split("/")[1] in SHARED
+    return before.shared_folder + name if is_shared else path
+
+
+def old_spellings(
+    claims: Iterable[Claim], settings: Settings, former: Sequence[Settings]
+) -> list[Claim]:
+    """Stub pages in the files of an earlier style, for a host that redirects no spelling."""
+    # Any host finds the folder for a plain address.
+    endings = {before.ending for before in former} - {"", settings.ending}
+    if not endings or host_of(settings).redirects_spellings:
+        return []
+    return [
+        Stub(old, settings.url(claim.address), claim.origin())
+        for claim in filter(_is_page, claims)
+        for ending in sorted(endings)
+        if page_file(old := spelt(bare(claim.address), ending)) != claim.file()
+    ]
