@@ -58,7 +58,7 @@ def test_a_page_keeps_the_meaning_of_its_markdown(site):
     for expected in (
         "<title>Short title</title>",
         "<h1>Long heading</h1>",
-        '<h2 id="when-n-k-fails">When n&lt;k fails</h2>',
+        '<h2 id="when-nk-fails-">When n&lt;k fails <img src="/answers/icon.png"',
         '<td style="text-align:right">b</td>',
         '<ol start="3">',
         '<code class="language-python">a &amp;&amp; b &lt; c',

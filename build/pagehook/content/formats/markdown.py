@@ -1,25 +1,82 @@
-"""The text of a Markdown page, as sections of HTML."""
+"""The text of a Markdown or HTML page, as sections of HTML."""
 
 import re
-from html import escape, unescape
+from collections.abc import Callable, Iterator
+from html import escape
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urljoin
+from urllib.parse import unquote
 
 from markdown_it.token import Token
 
-from pagehook.content.formats.markdown_parser import parse, render
+from pagehook.content.formats.markdown_parser import Markdown
+from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
+from pagehook.content.formats.shortcodes import Placeholders
+from pagehook.content.model.anchors import anchor_of
 from pagehook.content.model.article import Section
-from pagehook.content.model.page_names import page_path, split_markdown_name
-from pagehook.project.addresses import is_relative, split_link
-from pagehook.project.documents import refuse_conflicts
-
-_LINK = re.compile(r"""(<(?:a|img)\b[^<>]*?\s(?:href|src)=)(?:"([^"<>]*)"|'([^'<>]*)')""", re.I)
+from pagehook.content.model.file_links import site_link as site_link
+from pagehook.content.model.file_links import with_site_links
+from pagehook.content.model.markup import words_in
+from pagehook.content.model.shortcodes import MARK
+from pagehook.project.documents import CONFLICT, refuse_conflicts
 
 
 class Body(NamedTuple):
     h1: str  # of an opening `#` heading
     sections: list[Section]
     has_shortcodes: bool = False
+
+
+def read_markdown(body: str, file: str, first_line: int, *, has_title: bool = False) -> Body:
+    """The opening `#` heading, and a section for each later `#` or `##` and the text before.
+
+    In a page that has a title, the first of several `#` headings is a section like the others.
+    """
+    # On a Mac keyboard, the key held for "#" often makes the space after it a no-break one.
+    body = re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body).replace("\0", "\ufffd")
+    markdown = Markdown(body)
+    if CONFLICT.search(body):
+        refuse_conflicts(_with_fences_blank(body, markdown.parse(body)), first_line)
+    shortcodes = Placeholders(body, markdown.to_html)
+    tokens, inner = _split_inner(markdown.parse(shortcodes.take_out(body, first_line), shortcodes))
+
+    def inner_html(number: int) -> str:
+        settle_raw_html(tokens := inner.get(number, []))
+        return markdown.render(tokens)
+
+    def to_html(tokens: list[Token]) -> str:
+        html = shortcodes.put_back(markdown.render(tokens), inner_html)
+        return with_site_links(html, file).strip()
+
+    starts = _section_starts(tokens)
+    opening, *sections = _sections(tokens, starts, to_html)
+    is_one_of_several = has_title and sum(tokens[start].tag == "h1" for start in starts) > 1
+    if starts[:1] == [0] and tokens[0].tag == "h1" and not is_one_of_several:
+        title = sections.pop(0)
+        moved = [
+            child
+            for child in tokens[1].children or []
+            if child.type in ("image", "footnote_ref") or child.content.startswith("<img")
+        ]
+        # The title is plain text, so its images and footnote marks move to the line below.
+        below = to_html([Token("inline", "", 0, children=moved)])
+        if MARK in title.heading_html:
+            words = "".join(child.content for child in tokens[1].children or [])
+            below += shortcodes.put_back(shortcodes.alone(words), inner_html)
+        opening = Section("", _title_anchor(title, sections, body) + below + title.body_html)
+        return _body(title.heading, [opening, *sections])
+    return _body("", [opening, *sections])
+
+
+def read_html(body: str, file: str, first_line: int = 1) -> Body:
+    shortcodes = Placeholders(body, lambda html: html)
+    html = shortcodes.take_out(body, first_line)
+    html = shortcodes.put_back(html, lambda number: shortcodes.inner.get(number, ""))
+    return _body("", [Section("", with_site_links(html, file).strip())])
+
+
+def _body(h1: str, sections: list[Section]) -> Body:
+    sections = [section for section in sections if section.heading or section.body_html]
+    return Body(h1, sections, any(MARK in s.body_html or MARK in s.heading_html for s in sections))
 
 
 def _with_fences_blank(body: str, tokens: list[Token]) -> str:
@@ -29,65 +86,48 @@ def _with_fences_blank(body: str, tokens: list[Token]) -> str:
     return "\n".join("" if number in code else line for number, line in enumerate(body.split("\n")))
 
 
-def read_markdown(body: str, file: str, first_line: int) -> Body:
-    """The opening `#` heading, if any, and a section for each `##` and for the text before."""
-    # On a Mac keyboard, the key held for "#" often makes the space after it a no-break one.
-    body = re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body)
-    tokens, notes = parse(body)
-    refuse_conflicts(_with_fences_blank(body, tokens), first_line)
-    h1 = ""
-    parts: list[tuple[str, list[Token]]] = [("", [])]
-    remaining = iter(tokens)
-    for token in remaining:
-        is_title = token is tokens[0] and token.tag == "h1"
-        if token.type == "heading_open" and token.level == 0 and (is_title or token.tag == "h2"):
-            inline, _closing = next(remaining), next(remaining)
-            text, rest = _heading(inline.children or [])
-            if is_title:
-                h1 = text
-            else:
-                parts.append((text, []))
-            parts[-1][1].extend(rest)
+def _split_inner(tokens: list[Token]) -> tuple[list[Token], dict[int, list[Token]]]:
+    """The page's own tokens, and those inside each shortcode."""
+    inner: dict[int, list[Token]] = {}
+    stack: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.type == "inner_open":
+            stack.append(inner.setdefault(token.meta["number"], []))
+        elif token.type == "inner_close":
+            stack.pop()
         else:
-            parts[-1][1].append(token)
-    sections = [
-        Section(heading, _with_site_paths(render(part, notes), file))
-        for heading, part in parts
-        if heading or part
+            stack[-1].append(token)
+    return stack[0], inner
+
+
+def _section_starts(tokens: list[Token]) -> list[int]:
+    """A heading inside a list, a quote or an HTML element stays there."""
+    inside = settle_raw_html(tokens)
+    return [
+        index
+        for index, token in enumerate(tokens)
+        if token.type == "heading_open" and token.tag in ("h1", "h2")
+        if token.level == 0 and index not in inside
     ]
-    return Body(h1, sections)
 
 
-def read_html(body: str, file: str) -> Body:
-    return Body("", [Section("", _with_site_paths(body, file))])
+def _sections(
+    tokens: list[Token], starts: list[int], to_html: Callable[[list[Token]], str]
+) -> Iterator[Section]:
+    ends = [*starts, len(tokens)]
+    yield Section("", to_html(tokens[: ends[0]]))
+    for start, end in zip(starts, ends[1:], strict=True):
+        html = to_html([tokens[start + 1]])
+        if heading := words_in(html).replace("\n", " ").strip():
+            anchor = str(tokens[start].attrs.get("id", ""))
+            yield Section(heading, to_html(tokens[start + 3 : end]), html * ("<" in html), anchor)
+        else:  # such as a logo, which the contents cannot list
+            yield Section("", to_html(tokens[start:end]))
 
 
-def _heading(children: list[Token]) -> tuple[str, list[Token]]:
-    """A heading is plain text, so its images and footnote marks move to the line below."""
-    words = [
-        " " if child.type.endswith("break") else child.content
-        for child in children
-        if child.type in ("text", "code_inline", "softbreak", "hardbreak")
-    ]
-    moved = [
-        child
-        for child in children
-        if child.type in ("image", "footnote_ref") or child.content.startswith("<img")
-    ]
-    return "".join(words).strip(), [Token("inline", "", 0, children=moved)] if moved else []
-
-
-def _with_site_paths(html: str, file: str) -> str:
-    def rewrite(match: re.Match[str]) -> str:
-        return f'{match[1]}"{escape(site_link(unescape(match[2] or match[3] or ""), file))}"'
-
-    return _LINK.sub(rewrite, html).strip()
-
-
-def site_link(link: str, file: str) -> str:
-    """A link relative to the file becomes a site path, which stays right wherever the text goes."""
-    if not is_relative(link):
-        return link
-    _, path, suffix = split_link(urljoin(quote(file.removeprefix("pages")), link))
-    page = split_markdown_name(f"pages{unquote(path)}")
-    return (quote(page_path(page[0])) if page else path) + suffix
+def _title_anchor(title: Section, sections: list[Section], body: str) -> str:
+    """The theme's h1 has no id, so one is added below it where the page relies on it."""
+    anchor = title.anchor or anchor_of(title.heading)
+    is_repeated = any(anchor_of(section.heading) == anchor for section in sections)
+    is_needed = title.anchor or is_repeated or f"#{anchor}" in unquote(body)
+    return f'<span id="{escape(anchor)}"></span>' if is_needed else ""

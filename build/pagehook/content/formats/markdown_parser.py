@@ -1,36 +1,149 @@
 """The Markdown parser, held to limits: some texts would keep it busy for minutes."""
 
+import re
 import time
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.ruler import StateBase
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
+from pagehook.content.formats.markdown_rules.attributes import attributes
+from pagehook.content.formats.markdown_rules.autolinks import autolinks
+from pagehook.content.formats.markdown_rules.east_asian import EAST_ASIAN, east_asian
+from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
+from pagehook.content.formats.shortcodes import Placeholders
 from pagehook.project import limits
-from pagehook.project.addresses import words_of
 from pagehook.project.problems import ContentError
 
 Notes = dict[str, Any]  # what the parser found in one text and needs again to render it
 
+_ALERT = {  # GitHub's `> [!NOTE]`
+    "alert_open": "<blockquote>\n",
+    "alert_title_open": "<p><strong>",
+    "alert_title_close": "</strong></p>\n",
+    "alert_close": "</blockquote>\n",
+}
+
+
+class Markdown:
+    """The parser for one page, which has only the rules that its text may need."""
+
+    def __init__(self, body: str) -> None:
+        self._deadline = time.thread_time() + limits.MARKDOWN_SECONDS
+        self._notes: Notes = {}
+        self._parser = _parser(
+            has_www="www." in body,
+            has_attributes="{" in body,
+            has_definitions=re.search(r"\n[ >]*+:[ \t]", body) is not None,
+            has_tildes="~" in body,
+            is_east_asian=not body.isascii() and re.search(EAST_ASIAN, body) is not None,
+        )
+
+    def parse(self, text: str, shortcodes: Placeholders | None = None) -> list[Token]:
+        self._notes = {"deadline": self._deadline, "shortcodes": shortcodes}
+        tokens = self._parser.parse(text, self._notes)
+        _check_size(tokens)
+        return tokens
+
+    def render(self, tokens: Sequence[Token]) -> str:
+        return str(self._parser.renderer.render(tokens, self._parser.options, self._notes))
+
+    def to_html(self, text: str) -> str:
+        settle_raw_html(tokens := self.parse(text))
+        return self.render(tokens)
+
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(
+    *,
+    has_www: bool,
+    has_attributes: bool,
+    has_definitions: bool,
+    has_tildes: bool,
+    is_east_asian: bool,
+) -> MarkdownIt:
+    options = {
+        "maxNesting": limits.HTML_DEPTH // 2,
+        "xhtmlOut": False,
+        "strikethrough_single_tilde": True,
+        "alerts": True,
+    }
     parser = (
-        MarkdownIt("commonmark", {"maxNesting": limits.HTML_DEPTH // 2, "xhtmlOut": False})
-        .enable(["table", "strikethrough"])
+        MarkdownIt("commonmark", options)
+        .enable("table")
         .use(footnote_plugin)
         .use(tasklists_plugin, label=True)
-        .use(anchors_plugin, min_level=2, max_level=6, slug_func=words_of)
+        .use(autolinks, www=has_www)
     )
+    parser.core.ruler.after("block", "inner_texts", _inner_texts)
+    if has_attributes:
+        parser.use(attributes)
+    if has_definitions:
+        parser.use(deflist_plugin)
+    if has_tildes:
+        parser.enable("strikethrough").inline.ruler.before("strikethrough", "range", _range)
+    if is_east_asian:
+        parser.use(east_asian)
+    for token_type, html in _ALERT.items():
+        parser.add_render_rule(token_type, lambda *_, html=html: html)
     looking_ahead = ["paragraph", "reference", "blockquote", "list"]
     parser.block.ruler.before("table", "deadline", _deadline, {"alt": looking_ahead})
     parser.inline.ruler.after("text", "deadline", _deadline)
     return parser
+
+
+def _range(state: StateInline, silent: bool) -> bool:
+    """In "3~5 or 7~9" nothing is struck out."""
+    if state.src[state.pos] != "~" or silent or not state.pos:
+        return False
+    if not re.fullmatch(r"[\d%]~\d", state.src[state.pos - 1 : state.pos + 2]):
+        return False
+    state.append_pending("~")
+    state.pos += 1
+    return True
+
+
+def _inner_texts(state: StateCore) -> None:
+    """Parse the inner text of shortcodes with the page, whose links and footnotes it shares."""
+    shortcodes: Placeholders | None = state.env["shortcodes"]
+    if shortcodes is None or not shortcodes.inner:
+        return
+
+    def with_inner_texts(tokens: list[Token]) -> list[Token]:
+        joined, waiting = [], []
+        for token in tokens:
+            joined.append(token)
+            waiting += [n for n in shortcodes.numbers_in(token.content) if n in shortcodes.inner]
+            if token.type != "inline":  # plug-ins expect its closing token next
+                for number in waiting:
+                    joined.append(Token("inner_open", "", 0, meta={"number": number}))
+                    joined += with_inner_texts(_blocks(state, shortcodes.inner[number]))
+                    joined.append(Token("inner_close", "", 0))
+                waiting = []
+        return joined
+
+    state.tokens = with_inner_texts(state.tokens)
+
+
+def _blocks(state: StateCore, text: str) -> list[Token]:
+    """A text that starts on the line of its shortcode, and is one paragraph, gets no `<p>`."""
+    tokens: list[Token] = []
+    if "\n" in text:
+        state.md.block.parse(text, state.md, state.env, tokens)
+    else:
+        inline = Token("inline", "", 0, content=text, children=[])
+        tokens = [Token("paragraph_open", "p", 1), inline, Token("paragraph_close", "p", -1)]
+    if len(tokens) == 3 and tokens[0].tag == "p" and not re.match(r"[ \t]*\n", text):
+        tokens[0].hidden = tokens[2].hidden = True
+    return tokens
 
 
 def _deadline(state: StateBase, *_: object) -> bool:
@@ -41,13 +154,6 @@ def _deadline(state: StateBase, *_: object) -> bool:
             "thousands of brackets or other marks and put them in a code block, or split the page"
         )
     return False
-
-
-def parse(body: str) -> tuple[list[Token], Notes]:
-    notes: Notes = {"deadline": time.thread_time() + limits.MARKDOWN_SECONDS}
-    tokens = _parser().parse(body, notes)
-    _check_size(tokens)
-    return tokens, notes
 
 
 def _check_size(tokens: list[Token]) -> None:
@@ -62,8 +168,3 @@ def _check_size(tokens: list[Token]) -> None:
             f"the Markdown makes over {limits.HTML_TAGS:,} HTML tags or "
             f"{limits.HTML_CHARACTERS:,} characters; split the page"
         )
-
-
-def render(tokens: list[Token], notes: Notes) -> str:
-    parser = _parser()
-    return str(parser.renderer.render(tokens, parser.options, notes))

@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 from pagehook.content.model.article import Copy
+from pagehook.content.model.shortcodes import prose_of
 
 _SUMMARY_CHARACTERS = 160
 TEASER_CHARACTERS = 1000  # keeps one outsized field from swelling every list that shows it
@@ -17,7 +18,7 @@ def summary_of(copy: Copy) -> str:
     """The description, or else the opening of the text."""
     if description := copy.meta_description.strip():
         return description[:TEASER_CHARACTERS]
-    opening = "".join(section.body_html[:4000] for section in copy.sections[:2])
+    opening = "".join(prose_of(section.body_html)[:4000] for section in copy.sections[:2])
     paragraphs = re.findall(r"(?is)<p[\s>].*?(?:</p>|$)", _without_code(opening))
     markup = " ".join(paragraphs) or _without_code(opening)
     inline_removed = re.sub(r"(?i)</?(?:a|b|i|em|strong|code|span)\b[^<>]*>", "", markup)

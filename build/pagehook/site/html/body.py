@@ -6,14 +6,15 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 import msgspec
-from markupsafe import Markup
 
 from pagehook.content.model.article import Article, Copy
-from pagehook.project.addresses import encoded, encoded_url, is_relative, split_link, words_of
+from pagehook.content.model.shortcodes import MARK
+from pagehook.project.addresses import encoded, encoded_url, is_relative, split_link
 from pagehook.project.problems import Problem
 from pagehook.site.deferral import defer
+from pagehook.site.html.headings import has_markup, theme_ids, with_anchors, with_empty_ids
 from pagehook.site.html.links import names_of
-from pagehook.site.html.sanitise import THEME_ID_PREFIX, needs_rewriting
+from pagehook.site.html.sanitise import needs_rewriting
 from pagehook.site.plan.claims import Media, MediaCopy, Page
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme.variables import ShownSection
@@ -21,8 +22,16 @@ from pagehook.system.digests import digest
 from pagehook.system.memo import Memo
 
 _SLOW_TO_REWRITE = 1500  # tags; about 50 ms of bleach
-_HAS_EXTENSION = re.compile(r"\.\w{1,5}(?:$|[?#])")
+_HAS_EXTENSION = re.compile(r"\.[^/.?#]++(?:$|[?#])")
 _IMAGE = re.compile(r'<img (?![^<>]*\b(?:width|height)=")(?=[^<>]*\bsrc="([^"]*)")')
+
+
+def _rewritten(html: str) -> str:
+    if not needs_rewriting(html):
+        return html
+    from pagehook.site.html.repair import rewrite
+
+    return rewrite(html)
 
 
 def _rewritten_bodies(
@@ -30,17 +39,13 @@ def _rewritten_bodies(
 ) -> list[str]:
     """Each section's HTML, ready for nh3."""
     bodies = [section.body_html for section in copy.sections]
-    rich = [needs_rewriting(body) for body in bodies]
-    if not any(rich):
+    if not any(map(needs_rewriting, bodies)):
         return bodies
 
     def rewrite_all() -> bytes:
         if sum(body.count("<") + len(body) // 100 for body in bodies) > _SLOW_TO_REWRITE:
             before_slow_work()
-        from pagehook.site.html.repair import rewrite
-
-        pairs = zip(bodies, rich, strict=True)
-        return msgspec.json.encode([rewrite(body) if is_rich else body for body, is_rich in pairs])
+        return msgspec.json.encode([_rewritten(body) for body in bodies])
 
     memo = Memo(cache, f"bodies {subject}", digest(msgspec.json.encode(bodies)))
     return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
@@ -53,46 +58,37 @@ def prepare_bodies(cache: Path, source: str, article: Article) -> None:
 
 
 def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> list[ShownSection]:
-    translation = "" if page.lang == next(iter(page.versions)) else page.lang
-    bodies = _rewritten_bodies(
-        renderer.folders.cache,
-        f"{translation} {page.source}",
-        copy,
-        lambda: defer(renderer, page.source, page.digest),
-    )
     sanitiser = renderer.sanitiser
     sanitiser.begin_page()
-    cleaned = [sanitiser.clean(body, links.mend) for body in bodies]
+    is_own = page.source.startswith("pages/")
+
+    def clean(html: str) -> str:
+        return with_empty_ids(sanitiser.clean(_rewritten(html), links.mend))
+
+    if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
+        from pagehook.site.html.shortcodes import Expander
+
+        links.forbid_reuse()
+        to_html = Expander(renderer, page, links, clean).expand
+        cleaned = [to_html(section.body_html) for section in copy.sections]
+    else:
+        translation = "" if page.lang == next(iter(page.versions)) else page.lang
+        bodies = _rewritten_bodies(
+            renderer.folders.cache,
+            f"{translation} {page.source}",
+            copy,
+            lambda: defer(renderer, page.source, page.digest),
+        )
+        to_html = clean
+        cleaned = [with_empty_ids(sanitiser.clean(body, links.mend)) for body in bodies]
+    headings = [
+        to_html(section.heading_html) if has_markup(section) else "" for section in copy.sections
+    ]
     for fault in sanitiser.faults:
         renderer.notes.problems.append(Problem(f"content/{page.source}", fault))
     if links.dimensions:
         cleaned = [_IMAGE.sub(links.with_dimensions, html) for html in cleaned]
-    anchors = _Anchors(sanitiser.ids)
-    return [
-        ShownSection(
-            heading, anchors.for_heading(heading) if heading else "", Markup(html), heading
-        )
-        for section, html in zip(copy.sections, cleaned, strict=True)
-        if (heading := section.heading.strip()) or html.strip()
-    ]
-
-
-class _Anchors:
-    """An anchor comes from its heading alone, so adding a section breaks no link to another."""
-
-    def __init__(self, taken: set[str]) -> None:
-        self._taken = taken
-        self._repeats: dict[str, int] = {}
-
-    def for_heading(self, heading: str) -> str:
-        anchor = base = words_of(heading[:200]) or "section"
-        if base.startswith(THEME_ID_PREFIX):
-            anchor = base = f"section-{base}"
-        while anchor in self._taken:
-            self._repeats[base] = self._repeats.get(base, 1) + 1
-            anchor = f"{base}-{self._repeats[base]}"
-        self._taken.add(anchor)
-        return anchor
+    return with_anchors(copy.sections, headings, cleaned, sanitiser.ids | theme_ids(renderer.theme))
 
 
 class Links:
@@ -108,16 +104,23 @@ class Links:
         self.mended.append((attribute, link, url))
         return url
 
+    def forbid_reuse(self) -> None:
+        """For a text that depends on more than its links: note a result that no mending repeats."""
+        self.mended.append(("src", "", None))
+
     def _mend(self, attribute: str, link: str) -> str | None:
         renderer, page = self._renderer, self._page
         link = target = link.strip()
         if is_relative(link):
             target = _joined(encoded(next(iter(page.versions.values()))), link)
-        mended = self._attachment(target) if _HAS_EXTENSION.search(target) else None
+        has_extension = _HAS_EXTENSION.search(target)
+        mended = self.attachment(target) if has_extension else None
         if mended is None and attribute == "href":
             mended = renderer.mended(target, page.lang)
             if mended == "":
                 return None
+        if mended is None and not has_extension and target.startswith("/"):
+            mended = self.attachment(target)  # such as a Makefile
         url = mended or (encoded_url(link) if " " in link else link)
         if not self._absolute:
             return url
@@ -125,7 +128,7 @@ class Links:
             renderer.absolute(url) if mended else _joined(renderer.settings.url(page.address), url)
         )
 
-    def _attachment(self, link: str) -> str | None:
+    def attachment(self, link: str) -> str | None:
         """A file beside the Markdown pages is published for as long as a page refers to it."""
         renderer = self._renderer
         for name in names_of(link, renderer.settings):

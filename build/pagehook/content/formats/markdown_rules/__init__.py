@@ -1,0 +1,1 @@
+"""What we add to the Markdown parser: GitHub's habits, and those of other generators."""
