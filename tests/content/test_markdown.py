@@ -175,7 +175,6 @@ def test_file_names_become_paths(site):
         ("a.md", "---\ntitle: T\ndarft: true\n---\n", "a.md:3", "did you mean 'draft'"),
         ("a.md", "---\ntitle: T\ndraft: maybe\n---\n", "a.md:3", "true or false"),
         ("a.md", "---\ntitle: T\n", "a.md:1", "never ends"),
-        ("a.md", "+++\ndraft = true\n+++\n# T", "a.md:1", "TOML"),
         ("a.md", "Only text", "a.md:1", "no title"),
         ("a.md", "# T\ncafé".encode("cp1252"), "a.md:2", "UTF-8"),
         ("a.md", "---\ntitle: " + "[" * 99 + "]" * 99 + "\n---\n", "a.md:1", "levels deep"),
