@@ -1,3 +1,4 @@
+import gzip
 import json
 
 from support import article, copy
@@ -40,3 +41,51 @@ def test_check_names_each_fault_with_its_source(site):
     for problem, (file, words) in zip(found, expected, strict=True):
         assert problem["file"].endswith(file)
         assert words in problem["message"]
+
+
+def test_repeated_findings_are_grouped(site):
+    for number in range(40):
+        body = f'<a href="/nowhere">Word</a> <a href="/missing-{number}">{number}</a>'
+        site.publish(article(f"n{number}", body=body))
+    lines = site.run("check", expect=1).stdout.splitlines()
+    assert "/nowhere, which does not exist (and 39 more with the same cause)" in lines[0]
+    assert lines[10:] == ["… and 31 more of this kind", "Found 80 problems. --all lists each one."]
+    assert len(site.run("check", "--all", expect=1).stdout.splitlines()) == 81
+
+
+KEPT = ["/", "/answers/one/", "/answers/caf%C3%A9", "/old.html", "/feed.xml"]
+LOST = ["/answers/gone", "/dead", "/missing?a=1&b=2", "/?p=12", "/Answers/one"]
+
+
+def sitemap(paths, root="urlset", item="url"):
+    urls = (f"https://old.example.org{path}".replace("&", "&amp;") for path in paths)
+    items = "".join(f"<{item}><loc>\n{url}\n</loc></{item}>" for url in urls)
+    return f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</{root}>'
+
+
+def test_check_against_lists_each_address_that_would_be_lost(site):
+    site.configure('host = "nginx"\n[redirects]\n"/old.html" = "/answers/one"\n"/dead" = "/no"')
+    site.publish(article(body='<a href="/broken">Word</a>'))
+    site.publish(article("café"))
+    site.unpublish(article("gone"))
+    urls = [f"https://old.example.org{path}" for path in KEPT + LOST]
+    site.write("old/de/sitemap.xml.gz", gzip.compress(sitemap(KEPT + LOST).encode()))
+    lists = {
+        "plain.xml": "\n" + sitemap(KEPT + LOST),
+        "sitemap.xml": sitemap(["/de/sitemap.xml.gz"], "sitemapindex", "sitemap"),
+        "urls.txt": "\ufeff# Ours\r\n" + "\r\n\r\n".join(f" {url}" for url in urls),
+        "table.csv": "path,permalink\n" + "".join(f'a.md,"{url}"\n' for url in urls),
+    }
+    for name, text in lists.items():
+        done = site.run("check", "--against", site.write(f"old/{name}", text), expect=1)
+        *lost, summary = done.stdout.splitlines()
+        assert [line.split()[0] for line in lost] == urls[len(KEPT) :], name
+        assert summary == "Of 10 old addresses, 5 work (1 by a redirect) and 5 would be lost."
+    site.run("check", "--against", site.write("old/paths", "\n".join(KEPT)))
+
+
+def test_a_list_that_cannot_be_read_is_no_success(site):
+    index = sitemap(["/part.xml"], "sitemapindex", "sitemap")
+    cases = {"": "no address", "<urlset": "cannot be read", "/a\nwords": ":2", index: "part.xml"}
+    for text, words in cases.items():
+        assert words in site.run("check", "--against", site.write("old", text), expect=2).stderr

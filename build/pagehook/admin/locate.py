@@ -7,7 +7,7 @@ from pagehook.content.model.record import article_file
 from pagehook.content.restoration import log_all
 from pagehook.content.sources import source_of
 from pagehook.content.store import Store
-from pagehook.project.addresses import address_of, is_under
+from pagehook.project.addresses import address_of, is_under, split_ending
 from pagehook.project.folders import Folders
 from pagehook.project.languages import language_tag
 from pagehook.project.settings import Settings, load_settings
@@ -38,7 +38,7 @@ def open_site(folders: Folders) -> OpenSite:
 def paths_meant(name: str, settings: Settings) -> list[str]:
     """Any host will do: it may be the local preview, or the vendor's copy."""
     path = "/" + name.partition("://")[2].partition("/")[2] if "://" in name else name
-    return names_of("/" + path.lstrip("/").removesuffix(".html"), settings)
+    return names_of("/" + split_ending(path)[0].lstrip("/"), settings)
 
 
 def locate(site: OpenSite, name: str) -> Located | None:
@@ -53,17 +53,20 @@ def locate(site: OpenSite, name: str) -> Located | None:
         for plain, lang in ((path, ""), *_without_language(path, settings)):
             cards = [(s, card) for s, card in store.ever_at(plain) if isinstance(card, ArticleCard)]
             if cards:
-                return Located(max(cards, key=lambda item: _precedence(item[1], plain))[0], lang)
+                source, card = max(cards, key=lambda item: _precedence(item[1], plain))
+                own = (e.location.lang for e in card.editions[1:] if e.location.path == plain)
+                return Located(source, lang if lang or card.path == plain else next(own, ""))
     return None
 
 
 def _without_language(path: str, settings: Settings) -> list[tuple[str, str]]:
     folder = next((folder for folder in settings.proxied_paths if is_under(path, folder)), "")
     tag, slash, rest = path[len(folder) + 1 :].partition("/")
-    lang = language_tag(tag)
+    renamed = {name: lang for lang, name in settings.language_folders.items()}
+    lang = renamed.get(tag) or language_tag(tag)
     return [(folder + slash + rest, lang)] if lang else []
 
 
 def _precedence(card: ArticleCard, path: str) -> tuple[bool, bool, str]:
-    is_there = address_of(card.path) == address_of(path)
+    is_there = any(address_of(e.location.path) == address_of(path) for e in card.editions)
     return is_there, card.live, card.delivery.occurred_at if card.delivery else ""

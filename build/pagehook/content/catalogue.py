@@ -9,6 +9,7 @@ import msgspec
 
 from pagehook.content.acknowledged import Acknowledged
 from pagehook.content.cascades import marks_passed_on, reach_of
+from pagehook.content.correction_dates import with_corrections_noted
 from pagehook.content.model.cards import ArticleCard, Card, decode_card, encode
 from pagehook.content.model.markers import UNMARKED
 from pagehook.content.moves import AddressBook
@@ -159,6 +160,7 @@ class Catalogue:
                     continue
                 if old.serial or source.startswith("pages/"):
                     reading = up_to_date(self.folders, reading, (old.files or source).split("\0"))
+                reading = with_corrections_noted(self.folders, reading)
                 row, names = _row_after(old, self._addresses.follow(old.card, reading))
                 if row.card != old.card:
                     if old.card:

@@ -1,11 +1,14 @@
 """Saving a person's edit of an article while deliveries may be arriving."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 
+from pagehook.content.correction_dates import note_corrections
 from pagehook.content.delivered import delivered_text
 from pagehook.content.model.merging import OverlapError, merge
 from pagehook.content.model.record import BOOKKEEPING, Record
 from pagehook.content.model.validation import validate
+from pagehook.content.page_settings import zone_of
 from pagehook.content.sources import parse_record
 from pagehook.content.store import Store, Stored
 from pagehook.project.documents import Document, decode_document, encode_document
@@ -38,6 +41,7 @@ def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
         if current and not current.record.bookkeeping:
             if current.texts.get(file) == opened.texts[file]:
                 store.write(file, data, current)
+                _date_correction(store, opened, edited)
                 return False
         elif current:
             with suppress(OverlapError, ContentError):
@@ -48,6 +52,15 @@ def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
                 return current.record.version != opened.record.version
         kept = store.keep_in_history(Stored(file, {file: data}, edited))
     raise OverlapError(f"content/{kept}")
+
+
+def _date_correction(store: Store, opened: Stored, edited: Record) -> None:
+    """What is changed before anyone can read it is no correction."""
+    before, now = opened.record, datetime.now(UTC)
+    if before.is_public(now, zone_of(store.folders)):
+        with suppress(OSError, ContentError):  # the edit itself is saved
+            note_corrections(store.folders, opened.source, edited, before.document, now)
+        store.catalogue.refresh([opened.source])
 
 
 def revert(store: Store, source: str) -> str:

@@ -12,17 +12,16 @@ from pathlib import Path
 import msgspec
 
 from pagehook.content.model.article import Camel, Location, distinct
-from pagehook.content.model.cards import ArticleCard, Moves, decode_card
+from pagehook.content.model.cards import ArticleCard, decode_card
 from pagehook.content.model.page_names import page_path
 from pagehook.content.model.record import FORMAT
 from pagehook.content.model.schedule import build_time
 from pagehook.content.page_settings import zone_of
 from pagehook.content.readings import Reading, read_source
-from pagehook.content.sources import moves_file, read_moves, source_of
-from pagehook.project.documents import encode_document
+from pagehook.content.sources import moves_file, read_moves, source_of, write_moves
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError
-from pagehook.system.durable import read_if_present, write_durably
+from pagehook.system.durable import read_if_present
 from pagehook.system.files import stamp_of
 
 
@@ -117,14 +116,14 @@ class AddressBook:
             earlier += self._public_locations(old)
         kept = {_place(location) for location in new.locations() + new.former}
         if left := [location for location in earlier if _place(location) not in kept]:
-            file = moves_file(source)
             try:
-                moves = Moves(new.id, distinct(read_moves(self._folders, source, new.id) + left))
-                write_durably(self._folders.content / file, encode_document(moves))
+                moves = read_moves(self._folders, source, new.id)
+                moves.addresses = distinct(moves.addresses + left)
+                write_moves(self._folders, source, moves)
             except (OSError, ContentError):
                 reading.settled = False  # the book keeps it for another try
                 return reading
-            reading = read_source(self._folders, source, {*reading.files, file})
+            reading = read_source(self._folders, source, {*reading.files, moves_file(source)})
         if is_noted:
             self._note(source, new)
             # One that waits for its date is read again at each scan, until it can be noted.

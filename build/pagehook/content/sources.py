@@ -16,7 +16,6 @@ import msgspec
 from pagehook.content.cascades import inherited_marks
 from pagehook.content.formats.json_article import decode_outline, decode_record, decode_record_again
 from pagehook.content.model import cards
-from pagehook.content.model.article import Location
 from pagehook.content.model.markers import UNMARKED, is_in_drafts, marks_of_name
 from pagehook.content.model.page_names import FRONT_MATTER, is_html
 from pagehook.content.model.page_names import Texts as Texts
@@ -24,10 +23,11 @@ from pagehook.content.model.page_names import split_page_name as split_page_name
 from pagehook.content.model.record import Record, decode_versioned
 from pagehook.content.page_settings import permalink_of
 from pagehook.project import limits
-from pagehook.project.documents import decode_document
+from pagehook.project.documents import decode_document, encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError
 from pagehook.system.digests import digest
+from pagehook.system.durable import write_durably
 from pagehook.system.files import is_litter
 from pagehook.system.memo import Memo
 
@@ -129,16 +129,20 @@ def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
     return Record(document, source=source, oddities=tuple(oddities), inherited=inherited)
 
 
-def read_moves(folders: Folders, source: str, article_id: str) -> list[Location]:
+def read_moves(folders: Folders, source: str, article_id: str) -> cards.Moves:
     file = moves_file(source)
     try:
         moves = decode_versioned(read_file(f"{folders.content}/{file}"), cards.Moves)
     except FileNotFoundError:
-        return []
+        return cards.Moves(article_id)
     except ContentError as error:
         error.file = f"content/{file}"
         raise
-    return moves.addresses if moves.id == article_id else []
+    return moves if moves.id == article_id else cards.Moves(article_id)
+
+
+def write_moves(folders: Folders, source: str, moves: cards.Moves) -> None:
+    write_durably(folders.content / moves_file(source), encode_document(moves))
 
 
 def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
@@ -157,7 +161,7 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
         record,
         files=list(texts),
         digest=digest_texts(texts),
-        moves=read_moves(folders, source, record.id) if len(texts) < len(files) else [],
+        moves=read_moves(folders, source, record.id) if len(texts) < len(files) else None,
         edited=outline is None and record.edited,
     )
 

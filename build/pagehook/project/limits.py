@@ -4,6 +4,7 @@ MIB = 1024 * 1024
 
 BODY_BYTES = 8 * MIB
 FILE_BYTES = 2 * BODY_BYTES  # a stored article is indented, so it outgrows its delivery
+SITEMAP_BYTES = 64 * MIB  # the format allows 50
 JSON_DEPTH = 64
 ID_CHARACTERS = 1000
 PATH_CHARACTERS = 2000

@@ -18,6 +18,7 @@ from pagehook.project.addresses import (
     is_under,
     is_web_url,
     served_at,
+    slug_of,
     spelt,
 )
 from pagehook.project.documents import convert, decode_toml
@@ -104,6 +105,7 @@ class Settings(SettingsTable, dict=True):
     title: Wording = ""
     description: Wording = ""
     default_language: str = "en"
+    language_folders: dict[str, str] = {}
     host: str = "portable"
     url_style: str = "plain"
     adopt: bool = False
@@ -133,6 +135,9 @@ class Settings(SettingsTable, dict=True):
                 f"default_language {self.default_language!r} is not like en or pt-BR"
             )
         self.default_language = tag
+        self.language_folders = dict(map(_language_folder, self.language_folders.items()))
+        if len({*map(str.lower, self.language_folders.values())}) < len(self.language_folders):
+            raise ContentError("language_folders gives two languages the same folder")
         if self.timezone:
             self.timezone = _known_zone(self.timezone)
         _require_choice("host", self.host, get_args(HostName))
@@ -173,6 +178,15 @@ class Settings(SettingsTable, dict=True):
     def ending(self) -> str:
         return ENDINGS[self.url_style]
 
+    @cached_property
+    def author_keys(self) -> dict[str, str]:
+        """The key of each author, by the slug of that key and of each of their names."""
+        keys: dict[str, str] = {}
+        for key, author in self.authors.items():
+            names = [author.name] if isinstance(author.name, str) else author.name.values()
+            keys |= {slug_of(name): key for name in names if name}
+        return keys | {slug_of(key): key for key in self.authors}
+
     def spelt(self, address: str) -> str:
         """A bare address, in the site's style."""
         return spelt(address, self.ending)
@@ -185,15 +199,19 @@ class Settings(SettingsTable, dict=True):
     def url(self, address: str) -> str:
         return f"{self.origin}{self.href(address)}"
 
+    def language_folder(self, lang: str) -> str:
+        return self.language_folders.get(lang, lang)
+
     def translated(self, address: str, lang: str) -> str:
+        name = self.language_folder(lang)
         for folder in self.proxied_paths:
             if is_under(address, folder):
-                return f"{folder}/{lang}{address.removeprefix(folder)}"
-        return f"/{lang}{address}"
+                return f"{folder}/{name}{address.removeprefix(folder)}"
+        return f"/{name}{address}"
 
     def untranslated(self, address: str, lang: str) -> str:
         folder = next((f for f in self.proxied_paths if is_under(address, f)), "")
-        return folder + address.removeprefix(f"{folder}/{lang}")
+        return folder + address.removeprefix(f"{folder}/{self.language_folder(lang)}")
 
     def localised(self, address: str, lang: str) -> str:
         return address if lang == self.default_language else self.translated(address, lang)
@@ -223,6 +241,13 @@ class Settings(SettingsTable, dict=True):
 
 def _folder(path: str) -> str:
     return address_of(clean_path(path))
+
+
+def _language_folder(given: tuple[str, str]) -> tuple[str, str]:
+    tag, folder = language_tag(given[0]), given[1].strip("/")
+    if tag is None or not re.fullmatch(r"[A-Za-z][\w-]{0,30}", folder, re.ASCII):
+        raise ContentError('language_folders should look like { pt-BR = "pt-br" }')
+    return tag, folder
 
 
 def _require_choice(name: str, given: str, choices: tuple[str, ...]) -> None:

@@ -3,23 +3,25 @@
 from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 from markupsafe import Markup
 
 from pagehook.content.model.record import Record
 from pagehook.content.sources import read_article
-from pagehook.project.addresses import encoded_url, is_linkable, is_under
+from pagehook.project.addresses import encoded_url, is_linkable, is_under, is_web_url
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
-from pagehook.project.settings import LinkSettings
+from pagehook.project.settings import AuthorSettings, LinkSettings
 from pagehook.site.covers import picture
 from pagehook.site.html.links import follow, in_language
 from pagehook.site.html.sanitise import Sanitiser
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import feed_address, is_ours, search_address
-from pagehook.site.plan.claims import Claim, Hub, Page
+from pagehook.site.plan.claims import Claim, Hub, Label, Page
 from pagehook.site.plan.hubs import category_name
+from pagehook.site.plan.labels import author_at
 from pagehook.site.reader import SiteReader
 from pagehook.site.theme import locales, variables
 from pagehook.site.theme.files import Theme
@@ -152,7 +154,38 @@ class Renderer:
         return self.settings.origin + href if href.startswith("/") else href
 
     def hub_link(self, hub: Hub) -> variables.Link:
-        return variables.Link(hub.name, self.settings.href(hub.address))
+        return variables.Link(self.hub_name(hub), self.settings.href(hub.address))
+
+    def hub_name(self, hub: Hub) -> str:
+        return hub.name or str(getattr(self.strings(hub.lang), hub.kind, ""))
+
+    def label_link(self, label: Label, lang: str) -> variables.Link:
+        return variables.Link(label.name, self.href(self.settings.generated(label.path, lang)))
+
+    def author(self, label: Label, lang: str) -> variables.Author:
+        given = author_at(label.path, self.settings) or AuthorSettings()
+        return variables.Author(
+            name=label.name,
+            href=self.label_link(label, lang).href,
+            bio=self.settings.worded(given.bio, lang),
+            picture=self._image(given.picture),
+            links=[self._author_link(link, lang) for link in given.links],
+        )
+
+    def _author_link(self, link: LinkSettings | str, lang: str) -> variables.Link:
+        if not isinstance(link, str):
+            return self._configured_link(link, lang)
+        if is_linkable(link):
+            return self.site_link(link, lang)
+        return variables.Link(link.partition(":")[2], encoded_url(link))  # mailto: or tel:
+
+    def site_link(self, url: str, lang: str) -> variables.Link:
+        """Labelled with its host, which is what tells a reader whom they would be trusting."""
+        try:
+            host = urlsplit(url).netloc.removeprefix("www.") if is_web_url(url) else ""
+        except ValueError:
+            host = ""
+        return self.outside_link(host, url, lang)
 
     def trail(self, lang: str, path: str) -> list[variables.Link]:
         """Breadcrumbs from the home page down to a hub."""
@@ -186,7 +219,7 @@ class Renderer:
         return category_name(self.settings, page.category, page.lang)
 
     def teaser(self, page: Page, *, with_cover: bool = False) -> variables.Teaser:
-        return variables.Teaser(
+        teaser = variables.Teaser(
             title=page.title,
             href=self.href(page.address),
             summary=page.summary,
@@ -194,6 +227,10 @@ class Renderer:
             category=self.category(page),
             cover=picture(self.reader, self.settings, page.cover, "") if with_cover else None,
         )
+        if page.tags or page.authors:
+            teaser.tags = [self.label_link(tag, page.lang) for tag in page.tags]
+            teaser.authors = [self.label_link(author, page.lang) for author in page.authors]
+        return teaser
 
 
 @lru_cache(maxsize=20_000)

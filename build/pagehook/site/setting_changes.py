@@ -26,6 +26,7 @@ class _Former(Camel, omit_defaults=False):
     default_languages: list[str] = []
     url_styles: list[str] = []
     proxied_paths: list[list[str]] = []
+    language_folders: list[dict[str, str]] = []
     format: int = FORMAT
 
 
@@ -35,6 +36,7 @@ class _LastBuild(Camel):
     output: str
     url_style: str = "plain"
     proxied_paths: list[str] | None = None
+    language_folders: dict[str, str] = {}
 
 
 def settings_before(folders: Folders, settings: Settings) -> Settings:
@@ -49,6 +51,7 @@ def settings_before(folders: Folders, settings: Settings) -> Settings:
         # A copy of a site must not empty the output folder of its original.
         output=last.output if last.root == str(folders.root) else settings.output,
         url_style=last.url_style,
+        language_folders=last.language_folders,
         proxied_paths=settings.proxied_paths if last.proxied_paths is None else last.proxied_paths,
     )
 
@@ -69,6 +72,7 @@ def _former(noted: _Former, before: Settings, settings: Settings) -> _Former:
         _others([*noted.default_languages, before.default_language], settings.default_language),
         _others([*noted.url_styles, before.url_style], settings.url_style),
         _others([*noted.proxied_paths, before.proxied_paths], settings.proxied_paths),
+        _others([*noted.language_folders, before.language_folders], settings.language_folders),
     )
 
 
@@ -77,12 +81,13 @@ def former_settings(folders: Folders, settings: Settings) -> list[Settings]:
     former = _former(_noted(folders), settings_before(folders, settings), settings)
     vary = partial(msgspec.structs.replace, settings)
     try:
-        return [vary(url_style=style) for style in former.url_styles] + [
-            vary(default_language=lang, proxied_paths=paths)
+        moved = [
+            vary(default_language=lang, proxied_paths=paths, language_folders=names)
             for lang in (*former.default_languages, settings.default_language)
             for paths in (*former.proxied_paths, settings.proxied_paths)
-            if (lang, paths) != (settings.default_language, settings.proxied_paths)
+            for names in (*former.language_folders, settings.language_folders)
         ]
+        return [vary(url_style=style) for style in former.url_styles] + moved[:-1]
     except ContentError as error:
         raise SetupError(str(error.problem(f"content/{_FORMER}"))) from None
 
@@ -100,12 +105,14 @@ def note_settings(folders: Folders, before: Settings, settings: Settings) -> lis
     former = _former(noted, before, settings)
     former.url_styles += [settings.url_style] if settings.ending else []
     former.proxied_paths += [settings.proxied_paths] if settings.proxied_paths else []
+    former.language_folders += [settings.language_folders] if settings.language_folders else []
     last = _LastBuild(
         root=str(folders.root),
         default_language=new,
         output=settings.output,
         url_style=settings.url_style,
         proxied_paths=settings.proxied_paths,
+        language_folders=settings.language_folders,
     )
     with suppress(OSError):  # a read-only copy of the site still builds
         if former != noted:

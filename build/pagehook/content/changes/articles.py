@@ -26,6 +26,7 @@ from pagehook.content.model.record import (
     article_file,
 )
 from pagehook.content.model.schedule import build_time
+from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.validation import validate
 from pagehook.content.restoration import log_all
 from pagehook.content.store import Store, Stored, UnreadableError
@@ -180,7 +181,10 @@ class _Step:
             self.leaving = self._public_locations(record)
             inherited = card.former if isinstance(card, ArticleCard) else []
             books = record.bookkeeping or Bookkeeping(
-                FORMAT, external_id=record.id, site_cover=record.cover
+                FORMAT,
+                external_id=record.id,
+                site_cover=record.cover,
+                site_traits=trait_fields(record.fields),
             )
             addresses = [*books.addresses, *inherited, *self.leaving]
             self.books = msgspec.structs.replace(books, addresses=addresses)

@@ -35,6 +35,9 @@ class _PlainArticle(Article, forbid_unknown_fields=True, kw_only=True):
     based_on: Any = None
     content_hash: Any = None
     writer: Any = None
+    tags: Any = None
+    author: Any = None
+    authors: Any = None
 
 
 class _PlainRecord(Record):

@@ -7,7 +7,7 @@ import msgspec
 
 from pagehook.project import limits
 from pagehook.project.addresses import address_of, clean_path, is_under, spelt
-from pagehook.project.languages import language_tag
+from pagehook.project.languages import fallbacks, language_tag
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 
@@ -113,13 +113,14 @@ class Article(Camel):
         self.path = clean_path(self.path)
         self.lang = language_tag(self.lang) or ""
 
-    def content_type(self, *, is_certain: bool = False) -> ContentType:
+    def content_type(self, *, is_page: bool = False) -> ContentType:
         """The article's type, whose path is an address; "" for a page outside any type.
 
-        A type that `is_certain` holds although the article's address is not below it.
+        A page's permalink may put it anywhere, so its type holds wherever that is.
         """
         given = self.type if isinstance(self.type, ContentType) else ContentType(self.type)
-        root = (is_certain and _type_address(given.path)) or type_root(self.path, given.path)
+        path = without_language(self.path, self.lang) if is_page else self.path
+        root = (is_page and _type_address(given.path)) or type_root(path, given.path)
         return ContentType(given.key, given.name.strip(), root)
 
     def translations_by_tag(self) -> dict[str | None, Copy]:
@@ -152,6 +153,13 @@ class Article(Camel):
 
 def distinct(locations: list[Location]) -> list[Location]:
     return list({msgspec.structs.astuple(location): location for location in locations}.values())
+
+
+def without_language(path: str, lang: str) -> str:
+    """A page that has no original in another language may still be in its language's folder."""
+    folder, slash, rest = path[1:].partition("/")
+    tag = language_tag(folder)
+    return slash + rest if tag and lang and tag in fallbacks(lang) else path
 
 
 def type_root(path: str, type_path: str) -> str:

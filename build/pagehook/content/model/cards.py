@@ -17,6 +17,8 @@ from pagehook.content.model.record import (
 )
 from pagehook.content.model.schedule import Schedule
 from pagehook.content.model.summaries import TEASER_CHARACTERS, heading_of, summary_of
+from pagehook.content.model.switches import language_at, parts_of
+from pagehook.content.model.traits import Traits, passed_on
 from pagehook.content.model.validation import oddities, validate
 from pagehook.content.model.values import TypedPath, Value
 from pagehook.project.addresses import address_of
@@ -39,6 +41,9 @@ class Edition(msgspec.Struct, array_like=True, gc=False):
     summary: str
     draft: bool = False  # a translation that is not for publishing
     schedule: Schedule | None = None
+    traits: Traits | None = None
+    modified: str = ""  # only of a translation that gives a date of its own
+    corrected: str = ""  # when a person last changed its text here
 
 
 class ArticleCard(Packed):
@@ -152,11 +157,20 @@ class Adoption(Camel, omit_defaults=False):
     format: int = FORMAT
 
 
+class Correction(Camel):
+    at: str
+    digest: str  # of the corrected text
+    version: str = ""  # of the delivery that it corrects
+
+
 class Moves(Camel, omit_defaults=False):
-    """content/.moves/: the addresses that an article left when someone edited its file."""
+    """content/.moves/: the addresses that an article left when someone edited its file, and when
+    each of its languages was corrected; "" is the original.
+    """
 
     id: str
-    addresses: list[Location]
+    addresses: list[Location] = []
+    corrections: dict[str, Correction] = {}
     format: int = FORMAT
 
 
@@ -180,7 +194,7 @@ def article_card(
     *,
     files: list[str],
     digest: str,
-    moves: list[Location],
+    moves: Moves | None,
     edited: bool,
 ) -> ArticleCard:
     validate(record)
@@ -193,7 +207,8 @@ def article_card(
         )
     editions = record.editions()
     locations = [location for location, copy in editions if not copy.draft]
-    earlier = [*(books.addresses if books else []), *moves, *article.alias_locations()]
+    earlier = [*(books.addresses if books else []), *(moves.addresses if moves else ())]
+    earlier += article.alias_locations()
     read_date = iso_moment if books else local_moment  # only the site writes in its own zone
     published = read_date(record.published) or iso_moment(books.first_occurred_at if books else "")
     # A translation with a slug of its own is also found under the original's.
@@ -205,6 +220,19 @@ def article_card(
     origin = books.external_id if books else source
     link_names = [article.url, *(books.hosted_urls if books else [])]
     link_names.append(page_path(origin) if origin.startswith("pages/") else "")
+    notes = oddities(record)
+    summaries = [
+        Edition(
+            location,
+            heading_of(copy, article.copy)[:TEASER_CHARACTERS],
+            summary_of(copy),
+            draft=copy.draft,
+            schedule=record.marks_of(location.lang if location.translated else "").schedule,
+        )
+        for location, copy in editions
+    ]
+    if (traits := record.traits(notes)) or edited:
+        _add_details(summaries, record, traits, moves.corrections if moves and edited else {})
     return ArticleCard(
         id=record.id,
         files=files,
@@ -214,16 +242,7 @@ def article_card(
         category=" ".join(article.category.split())[:TEASER_CHARACTERS],
         published=published,
         modified=read_date(article.date_modified) or published,
-        editions=[
-            Edition(
-                location,
-                heading_of(copy, article.copy)[:TEASER_CHARACTERS],
-                summary_of(copy),
-                draft=copy.draft,
-                schedule=record.marks_of(location.lang if location.translated else "").schedule,
-            )
-            for location, copy in editions
-        ],
+        editions=summaries,
         former=distinct([location for location in earlier if location not in locations]),
         cover=record.cover,
         link_names=[name for name in dict.fromkeys(link_names) if name],
@@ -231,5 +250,24 @@ def article_card(
         managed=article.managed,
         edited=edited,
         delivery=books and msgspec.structs.replace(books, **_BULKY),
-        oddities=oddities(record),
+        oddities=notes,
     )
+
+
+def _add_details(
+    editions: list[Edition],
+    record: Record,
+    traits: dict[str, Traits],
+    corrections: dict[str, Correction],
+) -> None:
+    """What most delivered articles lack."""
+    version = record.bookkeeping.version if record.bookkeeping else ""
+    parts = {language_at(place): part for place, part in parts_of(record.document)}
+    inherited = passed_on(traits[""]) if "" in traits else None
+    for edition in editions:
+        lang = edition.location.lang if edition.location.translated else ""
+        edition.traits = traits.get(lang, inherited)
+        if lang and record.source:
+            edition.modified = local_moment(str(parts[lang].get("dateModified") or ""))
+        if lang in corrections and corrections[lang].version == version:
+            edition.corrected = iso_moment(corrections[lang].at)

@@ -20,6 +20,7 @@ from pagehook.content.model.switches import (
     switches_of,
     without_switches,
 )
+from pagehook.content.model.traits import NO_TRAITS, Traits, passed_on, read_traits, trait_fields
 from pagehook.project.addresses import clean_path, parent_of, split_ending
 from pagehook.project.documents import (
     Document,
@@ -70,6 +71,7 @@ class Bookkeeping(Ordered):
     redirect_to: str = ""
     external_id: str = ""  # of the site's page that this article was adopted from
     site_cover: Cover | None = None  # that page's cover, shown until the platform sends one
+    site_traits: Document = {}  # and likewise its tags, authors and what it tells search engines
     displaced_edit: str = ""  # the history file of an edit that the platform never saw
 
 
@@ -182,11 +184,23 @@ class Record:
     def locations(self) -> list[Location]:
         return [location for location, copy in self.editions() if not copy.draft]
 
+    def traits(self, oddities: list[str]) -> dict[str, Traits]:
+        """Of the original as "", and of each translation that has any of its own."""
+        given = [(place, trait_fields(part)) for place, part in parts_of(self.document)]
+        if self.bookkeeping and self.bookkeeping.site_traits:
+            given.insert(0, ((), self.bookkeeping.site_traits))
+        found: dict[str, Traits] = {}
+        for place, fields in given:
+            if fields:
+                above = found.get("", NO_TRAITS)
+                lang = language_at(place)
+                found[lang] = read_traits(fields, passed_on(above) if lang else above, oddities)
+        return found
+
     @property
     def content_type(self) -> ContentType:
-        """A page's permalink may put it anywhere, and it stays there when it is adopted."""
         is_adopted = bool(self.bookkeeping and self.bookkeeping.external_id)
-        return self.article.content_type(is_certain=is_adopted or self.source.startswith("pages/"))
+        return self.article.content_type(is_page=is_adopted or self.source.startswith("pages/"))
 
     @property
     def published(self) -> str:

@@ -33,6 +33,11 @@ class Traits(msgspec.Struct, array_like=True, frozen=True, gc=False):
 NO_TRAITS = Traits()
 
 
+def passed_on(original: Traits) -> Traits:
+    """A translation has its original's, unless it says otherwise; but it is no copy of that."""
+    return msgspec.structs.replace(original, canonical="")
+
+
 @lru_cache(maxsize=256)
 def _trait_keys(keys: tuple[str, ...]) -> list[str]:
     return [key for key in keys if plain_name(key) in SPELLINGS]  # one sender's are all the same

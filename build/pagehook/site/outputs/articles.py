@@ -1,22 +1,28 @@
 """Article pages."""
 
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from pagehook.content.model.article import Copy
-from pagehook.content.model.dates import in_zone
+from pagehook.content.model.cards import ArticleCard, Edition
+from pagehook.content.model.dates import in_zone, zone_named
 from pagehook.content.model.record import Record
 from pagehook.content.model.summaries import heading_of
+from pagehook.content.model.traits import Traits
+from pagehook.project.addresses import bare, split_ending
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
 from pagehook.site.covers import picture
 from pagehook.site.html.body import Links, sections_of
+from pagehook.site.html.links import names_of, outside_location
 from pagehook.site.outputs.hubs import feed_link, hub_versions, listing_of
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import is_ours
 from pagehook.site.plan.articles import Placement
-from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin, page_key
+from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin
 from pagehook.site.plan.kinds import Kind, Steps
+from pagehook.site.plan.labels import authors_of, tags_of
 from pagehook.site.renderer import Renderer, date_of
 from pagehook.site.theme import structured, variables
 from pagehook.site.theme.hreflang import alternates_among
@@ -35,7 +41,7 @@ def _pages_of(settings: Settings, article: Placement) -> list[Claim]:
     is_own = delivery is None or delivery.external_id
     scope = settings.base_url.partition(":")[2] if is_own else ""
     uid = digest(f"{scope}{card.external_id}".encode())
-    pages: list[Claim] = [
+    pages = [
         Page(
             address=versions[lang],
             lang=lang,
@@ -58,11 +64,35 @@ def _pages_of(settings: Settings, article: Placement) -> list[Claim]:
         )
         for lang, edition in article.editions.items()
     ]
-    for lang, edition in article.editions.items():
+    twins = []
+    for page, edition in zip(pages, article.editions.values(), strict=True):
+        if edition.traits:
+            _add_traits(page, edition, edition.traits, settings)
+        if edition.modified or edition.corrected:
+            page.modified = last_modified(card, edition, settings.timezone)
         if edition.location.ending:
-            twin = Twin(versions[lang], settings.ending)
-            pages += [twin] if twin.key() != page_key(twin.address) else []
-    return pages
+            twin = Twin(page.address, settings.ending)
+            twins += [twin] if twin.key() != page.key() else []
+    if unindexed := [page.lang for page in pages if page.noindex or page.canonical]:
+        for page in pages:
+            page.unindexed = tuple(unindexed)
+    return [*pages, *twins]
+
+
+def _add_traits(page: Page, edition: Edition, traits: Traits, settings: Settings) -> None:
+    page.tags, page.authors = tags_of(edition, settings), authors_of(edition, settings, page.lang)
+    page.noindex = traits.noindex
+    names = (split_ending(name or "/")[0] for name in names_of(traits.canonical, settings))
+    if (bare(page.address) or "/") not in names:
+        page.canonical = traits.canonical
+
+
+def last_modified(card: ArticleCard, edition: Edition, zone: str) -> str:
+    given = in_zone(edition.modified or card.modified, zone)
+    if not edition.corrected:
+        return given
+    corrected = datetime.fromisoformat(edition.corrected).astimezone(zone_named(zone))
+    return given if given and datetime.fromisoformat(given) > corrected else corrected.isoformat()
 
 
 class _Surroundings(NamedTuple):
@@ -107,9 +137,15 @@ def _render(renderer: Renderer, page: Page) -> Steps:
     around = reader.remembering(("surroundings", shared), _surroundings, renderer, page)
     article = _article(renderer, page, record, sections, around)
     url, trail = settings.url(page.address), around.trail
+    if page.canonical:
+        own = renderer.mended(page.canonical, "")
+        url = renderer.absolute(own or outside_location(page.canonical, settings))
     versions = {tag: found for tag in page.versions if (found := reader.version(page, tag))}
     translations = renderer.translations(versions, lang)
-    alternates = alternates_among(translations, lang)
+    alternates = translations
+    if page.unindexed:
+        alternates = [other for other in translations if other.lang not in page.unindexed]
+    alternates = alternates_among(alternates, lang)
     listing = None
     if displaced := _displaced_listing(renderer, page):
         listing = listing_of(renderer, displaced)
@@ -123,6 +159,7 @@ def _render(renderer: Renderer, page: Page) -> Steps:
         title=article.title,
         description=description,
         url=url,
+        noindex=page.noindex,
         translations=translations,
         alternates=alternates,
         default_url=alternates[0].url if alternates else "",
@@ -130,7 +167,7 @@ def _render(renderer: Renderer, page: Page) -> Steps:
         feed=around.feed,
         image=article.cover,
         structured_data=structured.script(
-            structured.article(renderer, lang, article, description, url),
+            structured.article(renderer, page, article, description, url),
             structured.breadcrumbs(renderer, trail, article.heading, url),
             structured.faq(article.faq),
         ),
@@ -183,6 +220,8 @@ def _article(
         modified=date_of(page.modified, lang) if is_revised else None,
         type=around.type,
         category=around.category,
+        tags=[renderer.label_link(tag, lang) for tag in page.tags],
+        authors=[renderer.author(author, lang) for author in page.authors],
         related=[renderer.teaser(neighbour) for neighbour in related],
         _read_fields=partial(record.public_fields, page.versions),
     )

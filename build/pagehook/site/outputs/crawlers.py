@@ -65,7 +65,8 @@ def _render_llms(renderer: Renderer, claim: Llms) -> bytes:
         return f"- [{_text(name)}]({url})" + (f": {_text(note)}" if note else "")
 
     def section(name: str, pages: list[Page], *more: str) -> list[str]:
-        items = [item(page.title, page.address, page.summary) for page in pages] + [*more]
+        items = [item(page.title, page.address, page.summary) for page in pages if not page.noindex]
+        items += more
         return ["", f"## {_text(name)}", "", *items] if items else []
 
     lines = [f"# {_text(site.title)}"]

@@ -1,4 +1,4 @@
-"""Atom feeds of the newest articles, per language and per content type."""
+"""Atom feeds of the newest articles, per language, content type, tag and author."""
 
 import re
 import sqlite3
@@ -54,6 +54,9 @@ def _render(renderer: Renderer, claim: Feed) -> bytes:
     name = lists.pages(lang, claim.path) if claim.path else lists.latest(lang)
     pages = [page for page in reader.newest(name, _ENTRIES) if page.modified]
     updated = max((page.modified for page in pages), key=datetime.fromisoformat, default="")
+    # An article may be in a hundred feeds of tags, which therefore only point to it.
+    is_whole = not (hub and hub.kind in ("tag", "author"))
+    entries = [_entry(renderer, page, _text(renderer, page) if is_whole else "") for page in pages]
     title = f"{hub.name} – {site.title}" if hub and claim.path else site.title
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -63,26 +66,35 @@ def _render(renderer: Renderer, claim: Feed) -> bytes:
         f"<author><name>{_xml(site.author.label if site.author else site.title)}</name></author>\n"
         f'<link rel="self" type="application/atom+xml" href="{settings.url(claim.address)}"/>\n'
         f'<link type="text/html" href="{settings.url(hub.address if hub else "")}"/>\n'
-        f"{''.join(_entry(renderer, page) for page in pages)}</feed>\n"
+        f"{''.join(entries)}</feed>\n"
     ).encode()
 
 
-def _entry(renderer: Renderer, page: Page) -> str:
+def _text(renderer: Renderer, page: Page) -> str:
     renderer.reader.note(whole_topic(page.key()))
     try:
-        content = renderer.reader.remembering(("entry", page.address), _content, renderer, page)
+        return renderer.reader.remembering(("entry", page.address), _content, renderer, page)
     except sqlite3.Error:
         raise
     except Exception:  # its own page reports why; it must not hold up the takedown of another
-        content = ""
-    category = renderer.category(page)
+        return ""
+
+
+def _entry(renderer: Renderer, page: Page, content: str) -> str:
+    settings = renderer.settings
+    terms = dict.fromkeys([renderer.category(page), *(tag.name for tag in page.tags)])
     parts = [
         f"<id>{_urn(page.uid + page.lang)}</id>",
         f"<title>{_xml(page.title)}</title>",
-        f'<link type="text/html" href="{renderer.settings.url(page.address)}"/>',
+        f'<link type="text/html" href="{settings.url(page.address)}"/>',
         page.published and f"<published>{page.published}</published>",
         f"<updated>{page.modified}</updated>",
-        category and f'<category term="{_xml(category)}"/>',
+        *(
+            f"<author><name>{_xml(author.name)}</name>"
+            f"<uri>{settings.url(settings.generated(author.path, page.lang))}</uri></author>"
+            for author in page.authors
+        ),
+        *(f'<category term="{_xml(term)}"/>' for term in terms if term),
         page.summary and f"<summary>{_xml(page.summary)}</summary>",
         content and f'<content type="html">{content}</content>',
     ]

@@ -5,9 +5,10 @@ from pagehook.site.outputs import values
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import archive_address, directory_address, feed_address, is_ours
 from pagehook.site.plan.buckets import Buckets
-from pagehook.site.plan.claims import Claim, Hub, Listing, Page, ValueDetails
+from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, ValueDetails
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
+from pagehook.site.plan.labels import author_at
 from pagehook.site.plan.lists import MONTH, YEAR
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme import locales, structured, variables
@@ -22,8 +23,10 @@ def _listings_of(settings: Settings, contents: HubContents) -> list[Listing]:
     if not is_ours(hub.path, settings):
         return []
     is_described = bool(details and (details.value.description or details.value.facts))
+    author = author_at(hub.path, settings) if hub.kind == "author" else None
     indexable = (
         not hub.path
+        or bool(author and author.bio)
         or (is_described and hub.lang == settings.default_language)
         or max(contents.articles, contents.sections) >= _THIN_BELOW
     )
@@ -91,6 +94,8 @@ def _render(renderer: Renderer, claim: Listing) -> bytes:
         "inLanguage": lang,
         "about": is_hub and values.organization_at(renderer, claim.path),
     }
+    if listing.author:
+        node |= {"@type": "ProfilePage", "mainEntity": structured.person(renderer, listing.author)}
     page = variables.ShownPage(
         kind=kind,
         title=title,
@@ -139,7 +144,7 @@ def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
         for name in (lists.sections, lists.categories)
     )
     if claim.kind == "directory":
-        name = f"{hub.name}: {renderer.strings(lang).all_topics}"
+        name = f"{renderer.hub_name(hub)}: {renderer.strings(lang).all_topics}"
         return variables.ShownListing(name, sections=sections, categories=categories)
     members = lists.pages(lang, hub.path)
     articles = reader.newest(members if hub.path else lists.latest(lang), lists.HUB_PAGES)
@@ -148,9 +153,12 @@ def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
     plain_pages = sorted((page.title, settings.href(page.address)) for page in loose)
     directory = directory_address(settings, lang, hub.path)
     details = reader.named(ValueDetails, hub.path)
+    author = renderer.author(Label(hub.name, hub.path), lang) if hub.kind == "author" else None
+    described = author.bio if author else details and details.value.description
+    links = values.links_of(renderer, details, lang) if details else []
     return variables.ShownListing(
-        name=hub.name,
-        description=(details and details.value.description) or _description(renderer, hub),
+        name=renderer.hub_name(hub),
+        description=described or _description(renderer, hub),
         articles=[renderer.teaser(page, with_cover=True) for page in articles if page.address],
         pages=[variables.Link(title, href) for title, href in plain_pages if href not in shown],
         sections=sections[: lists.HUB_CHILDREN],
@@ -162,9 +170,10 @@ def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
             if len(prefix) <= MONTH and _has_archive(prefix, leaf)
         ],
         also_known_as=details.value.aliases if details else [],
-        links=values.links_of(renderer, details, lang) if details else [],
+        links=author.links if author else links,
         facts=values.facts_of(renderer, details, lang) if details else [],
         takes=details.value.takes if details else {},
+        author=author,
     )
 
 

@@ -1,7 +1,5 @@
 """What the hub of a typed path's value, such as a company, shows about it."""
 
-from urllib.parse import urlsplit
-
 from pagehook.content.model.dates import iso_moment
 from pagehook.project.addresses import is_web_url
 from pagehook.site.plan.claims import ValueDetails
@@ -9,25 +7,16 @@ from pagehook.site.renderer import Renderer, date_of
 from pagehook.site.theme import structured, variables
 
 
-def _site_link(renderer: Renderer, url: str, lang: str) -> variables.Link:
-    """Labelled with its host, which is what tells a reader whom they would be trusting."""
-    try:
-        host = urlsplit(url).netloc.removeprefix("www.") if is_web_url(url) else ""
-    except ValueError:
-        host = ""
-    return renderer.outside_link(host, url, lang)
-
-
 def links_of(renderer: Renderer, details: ValueDetails, lang: str) -> list[variables.Link]:
     urls = dict.fromkeys((details.value.url, *details.value.same_as))
-    return [link for url in urls if (link := _site_link(renderer, url, lang)).href]
+    return [link for url in urls if (link := renderer.site_link(url, lang)).href]
 
 
 def facts_of(renderer: Renderer, details: ValueDetails, lang: str) -> list[variables.ShownFact]:
     return [
         variables.ShownFact(
             fact.text,
-            _site_link(renderer, fact.source, lang) if fact.source else None,
+            renderer.site_link(fact.source, lang) if fact.source else None,
             date_of(iso_moment(fact.last_verified), lang),
             fact.tier,
         )

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from pagehook.content.model.article import without_language
 from pagehook.content.model.cards import ArticleCard, Edition
 from pagehook.project.addresses import address_of, is_under, parent_of, slug_of
 from pagehook.project.settings import Settings
+from pagehook.site.plan.labels import authors_of, tags_of
 
 
 class Placement(NamedTuple):
@@ -18,6 +20,15 @@ class Placement(NamedTuple):
     root: str  # the address of its content type; "" if it has none
     hubs: list[str]  # from the type down, then the category
     former_settings: Sequence[Settings]
+
+    def labels(self, settings: Settings) -> set[str]:
+        """The paths of the hubs of its tags and authors, in any language, hidden or not."""
+        lang = settings.default_language
+        return {
+            label.path
+            for edition in self.card.editions
+            for label in tags_of(edition, settings) + authors_of(edition, settings, lang)
+        }
 
 
 def place_article(
@@ -33,10 +44,17 @@ def place_article(
         lang = edition.location.lang or _unnamed_language(card, settings, former)
         editions.setdefault(lang, edition)
     address = address_of(card.path)
-    root = card.type.path
-    if is_under(address, root):
-        root = root_of(address, root, settings)
-    hubs = [root if _is_placed_by_rule(address, root, card, settings) else parent_of(address)]
+    is_page = source.startswith("pages/") or bool(card.delivery and card.delivery.external_id)
+    filed = without_language(address, card.editions[0].location.lang) if is_page else address
+    root = (
+        root_of(filed, card.type.path, settings)
+        if is_under(filed, card.type.path)
+        else card.type.path
+    )
+    configured = settings.type_with_path(root) if is_page and card.type.key else None
+    # The folders in a permalink, such as a year, are no hubs.
+    is_flat = (configured and configured.permalink) or not filed.startswith(f"{root}/")
+    hubs = [root if is_flat else parent_of(filed)]
     while len(hubs[0]) > len(root):
         hubs.insert(0, parent_of(hubs[0]))
     if card.category:
@@ -49,18 +67,9 @@ def place_article(
         editions,
         hidden,
         root,
-        hubs=hubs if address else [],
+        hubs=hubs if filed else [],
         former_settings=former,
     )
-
-
-def _is_placed_by_rule(address: str, root: str, card: ArticleCard, settings: Settings) -> bool:
-    """Then the folders in its address, such as a year, are no hubs."""
-    if not address.startswith(f"{root}/"):
-        return True
-    configured = settings.types and settings.type_with_path(root)
-    is_page = card.delivery is None or bool(card.delivery.external_id)
-    return bool(configured and configured.permalink and is_page and card.type.key)
 
 
 def root_of(address: str, given: str, settings: Settings) -> str:

@@ -5,6 +5,7 @@ ignore case, because some disks and hosts do.
 """
 
 from enum import IntEnum
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -94,6 +95,13 @@ class File(Claim):
         return self.address[1:]
 
 
+class Label(NamedTuple):
+    """A tag or an author of a page."""
+
+    name: str
+    path: str  # of its hub
+
+
 class Page(Html):
     """One language of an article."""
 
@@ -114,6 +122,11 @@ class Page(Html):
     files: list[str]
     digest: str
     occurred_at: str
+    tags: tuple[Label, ...] = ()
+    authors: tuple[Label, ...] = ()
+    noindex: bool = False
+    canonical: str = ""  # only if that is another page
+    unindexed: tuple[str, ...] = ()  # the languages of the versions that have either of those
 
     def turn(self) -> Turn:
         return Turn.FIRST
@@ -132,15 +145,20 @@ class Page(Html):
 
     def listed_as(self) -> object:
         teaser = (self.address, self.title, self.summary, self.published, self.modified, self.cover)
-        return teaser, self.lang, self.category, self.root, self.type_name, self.hubs
+        filed = (self.category, self.root, self.type_name, self.hubs, self.tags, self.authors)
+        return teaser, self.lang, self.uid, filed, self.noindex
 
     def memberships(self) -> list[Membership]:
         names = [lists.pages(self.lang, hub) for hub in self.hubs]
         if self.root or self.published:
             names.append(lists.latest(self.lang))
-        # The end of the place is a hash of the source, so all its languages share a sitemap.
-        in_sitemap = (lists.SITEMAP, self.place[-20:] + self.lang)
-        return [(name, self.place) for name in names] + [in_sitemap]
+        if self.tags or self.authors:
+            names += [lists.pages(self.lang, label.path) for label in self.tags + self.authors]
+        memberships = [(name, self.place) for name in names]
+        if self.lang not in self.unindexed:
+            # The end of the place is a hash of the source, so all its languages share a sitemap.
+            memberships.append((lists.SITEMAP, self.place[-20:] + self.lang))
+        return memberships
 
 
 class Twin(Claim):
@@ -166,7 +184,8 @@ class Hub(Claim):
     name: str
     root: str
     parent: str | None  # None for the home page
-    is_category: bool = False
+    # "tags" and "authors" list the hubs of each one, and get their names from the theme.
+    kind: Literal["folder", "category", "tag", "author", "tags", "authors"] = "folder"
     type_name: str = ""  # as delivered, for a type whose only members are values
 
     def key(self) -> str:
@@ -175,7 +194,9 @@ class Hub(Claim):
     def memberships(self) -> list[Membership]:
         if self.parent is None:
             return [(lists.LANGUAGES, self.lang)]
-        siblings = lists.categories if self.is_category else lists.sections
+        if self.kind in ("tags", "authors"):
+            return []  # they are no content types
+        siblings = lists.categories if self.kind == "category" else lists.sections
         return [(siblings(self.lang, self.parent), f"{self.name.lower()}\t{self.path}")]
 
 

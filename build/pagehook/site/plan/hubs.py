@@ -6,6 +6,7 @@ from pagehook.project.addresses import parent_of, slug_of
 from pagehook.project.settings import Settings, Wording
 from pagehook.site.plan import lists
 from pagehook.site.plan.claims import Claim, Hub, Page, ValueDetails
+from pagehook.site.plan.labels import label_hub
 from pagehook.site.plan.plan import Plan
 
 
@@ -40,13 +41,15 @@ def _hub(
     address = settings.generated(path, lang)
     if not path:
         return Hub(address, lang, path, settings.worded(settings.title, lang), root="", parent=None)
+    if hub := label_hub(address, lang, path, members):
+        return hub
     rooted = [
         member for member in (*members, details) if isinstance(member, Page | Hub | ValueDetails)
     ]
     root, first = rooted[0].root, rooted[0]
     if isinstance(first, Page) and first.category and first.hubs[-1] == path:
         name = category_name(settings, first.category, lang)
-        return Hub(address, lang, path, name, root=root, parent=root, is_category=True)
+        return Hub(address, lang, path, name, root=root, parent=root, kind="category")
     name = path.rpartition("/")[2].replace("-", " ").replace("_", " ")
     name = name[:1].upper() + name[1:]
     type_name = next(filter(None, (member.type_name for member in rooted)), "")

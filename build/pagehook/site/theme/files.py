@@ -81,7 +81,7 @@ def load_theme(folders: Folders) -> Theme:
         if is_code:
             claims.append(_fingerprinted(name, path, settings))
             assets[name] = claims[-1].address
-    problems = leave_out_unusable(settings.theme, assets)
+    problems = leave_out_unusable(settings, assets)
     problems += [Problem(f"templates/{name}", reason) for name, reason in unreadable.items()]
     former = former_settings(folders, settings)
     settings_digest = digest(msgspec.msgpack.encode((settings, former)))

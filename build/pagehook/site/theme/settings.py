@@ -1,18 +1,18 @@
-"""A mistake under [theme] costs only the link or image that it is in."""
+"""A mistake under [theme] or [authors] costs only the link or image that it is in."""
 
 from collections.abc import Container
 
 from pagehook.project.addresses import is_linkable
 from pagehook.project.problems import Problem
-from pagehook.project.settings import ThemeSettings
+from pagehook.project.settings import Settings
 
 
 def static_name(given: str) -> str:
     return given.lstrip("/").removeprefix("templates/").removeprefix("static/")
 
 
-def leave_out_unusable(theme: ThemeSettings, static_files: Container[str]) -> list[Problem]:
-    messages = []
+def leave_out_unusable(settings: Settings, static_files: Container[str]) -> list[Problem]:
+    theme, messages = settings.theme, []
 
     def is_usable(url: str) -> bool:
         if not url or is_linkable(url) or url.startswith(("mailto:", "tel:")):
@@ -34,4 +34,9 @@ def leave_out_unusable(theme: ThemeSettings, static_files: Container[str]) -> li
     if not is_usable(theme.author_url):
         theme.author_url = ""
     theme.logo, theme.share_image = image(theme.logo), image(theme.share_image)
+    for author in settings.authors.values():
+        author.picture = image(author.picture)
+        author.links = [
+            link for link in author.links if is_usable(link if isinstance(link, str) else link.url)
+        ]
     return [Problem("pagehook.toml", message) for message in messages]

@@ -1,10 +1,13 @@
 """JSON-LD."""
 
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from markupsafe import Markup
 
+from pagehook.project.addresses import is_web_url
+from pagehook.site.plan.claims import Page
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme import variables
 
@@ -33,27 +36,44 @@ def breadcrumbs(
     }
 
 
+def person(renderer: Renderer, author: variables.Author) -> Node:
+    node = {
+        "@type": "Person",
+        "name": author.name,
+        "url": renderer.absolute(author.href),
+        "description": author.bio,
+        "image": renderer.absolute(author.picture),
+        "sameAs": [link.href for link in author.links if is_web_url(link.href)],
+    }
+    return {key: item for key, item in node.items() if item}
+
+
 def article(
-    renderer: Renderer, lang: str, shown: variables.ShownArticle, description: str, url: str
+    renderer: Renderer, page: Page, shown: variables.ShownArticle, description: str, url: str
 ) -> Node:
-    site = renderer.site(lang)
+    site = renderer.site(page.lang)
     publisher = {"@type": "Organization", "name": site.title, "url": site.url}
-    author = publisher
-    if site.author:
-        author = {"@type": "Person", "name": site.author.label}
-        if site.author.href:
-            author["url"] = renderer.absolute(site.author.href)
-    dated = shown.modified or shown.published
+    author: Node | list[Node] = publisher
+    if shown.authors:
+        people = [person(renderer, each) for each in shown.authors]
+        author = people if people[1:] else people[0]
+    elif site.author:
+        url_of_author = {"url": renderer.absolute(site.author.href)} if site.author.href else {}
+        author = {"@type": "Person", "name": site.author.label} | url_of_author
+    modified = page.modified
+    if modified != page.published and page.published and not shown.modified:
+        modified = max(page.published, modified, key=datetime.fromisoformat)
     return {
         "@type": "Article" if shown.type or shown.published else "WebPage",
         "headline": shown.heading,
         "description": description,
-        "inLanguage": lang,
+        "inLanguage": page.lang,
         "url": url,
         "mainEntityOfPage": url,
         "datePublished": shown.published and shown.published.iso,
-        "dateModified": dated and dated.iso,
+        "dateModified": modified,
         "articleSection": shown.category and shown.category.label,
+        "keywords": shown.tags and [tag.label for tag in shown.tags],
         "image": shown.cover and shown.cover.share_url,
         "author": author,
         "publisher": publisher,

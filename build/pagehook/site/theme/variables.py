@@ -1,6 +1,6 @@
 """Everything that a template can see. docs/templates.md describes each field."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 
 import msgspec
@@ -36,6 +36,14 @@ class Picture(Shown):
     share_url: str
     share_width: int
     share_height: int
+
+
+class Author(Shown):
+    name: str
+    href: str
+    bio: str
+    picture: str
+    links: list[Link]
 
 
 class Site(Shown):
@@ -91,6 +99,8 @@ class Teaser(Shown):
     published: Date | None
     category: str
     cover: Picture | None
+    tags: Sequence[Link] = ()
+    authors: Sequence[Link] = ()
 
 
 class ShownSection(Shown):
@@ -119,6 +129,8 @@ class ShownArticle(Shown):
     modified: Date | None
     type: Link | None
     category: Link | None
+    tags: list[Link]
+    authors: list[Author]
     related: list[Teaser]
     _read_fields: Callable[[], dict[str, object]]
 
@@ -148,3 +160,4 @@ class ShownListing(Shown):
     links: list[Link] = []
     facts: list[ShownFact] = []
     takes: dict[str, list[str]] = {}
+    author: Author | None = None
