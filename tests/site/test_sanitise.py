@@ -7,16 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagehook.content.html.allowed import MATHML, TAGS
 from pagehook.project.addresses import address_of, clean_path, encoded, page_file, slug_of
 from pagehook.project.problems import ContentError
 from pagehook.site.html.repair import rewrite
-from pagehook.site.html.sanitise import TAGS, Sanitiser, needs_rewriting
+from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
 from support import text_of
 
 NAMES = st.sampled_from(
     "p a img div h1 table td svg math mtext style script noscript textarea title template iframe "  # noqa: SIM905
     "form input button select option object embed base meta link video source xmp plaintext "
-    "foreignObject annotation-xml details body frameset x-y A SCRIPT".split()
+    "picture track foreignObject annotation-xml details body frameset x-y A SCRIPT".split()
 )
 URLS = st.sampled_from(
     [
@@ -34,7 +35,9 @@ URLS = st.sampled_from(
 )
 ATTRIBUTES = st.builds(
     " {}={q}{}{q}".format,
-    st.sampled_from(["href", "src", "onerror", "style", "srcset", "formaction", "title", "poster"]),
+    st.sampled_from(
+        ["href", "src", "onerror", "style", "srcset", "formaction", "title", "poster", "data-src"]
+    ),
     URLS,
     q=st.sampled_from(['"', "'", ""]),
 )
@@ -57,21 +60,75 @@ def fragment(html):
     return html5lib.parseFragment(html, namespaceHTMLElements=False)
 
 
-@settings(max_examples=600)
-@given(st.lists(PIECES, max_size=14).map("".join), st.booleans())
-def test_nothing_active_survives_with_or_without_bleach(html, with_bleach):
-    cleaned = clean(html) if with_bleach else Sanitiser().clean(html)
+def assert_inert(cleaned):
     page = fragment(f"<div>{cleaned}</div><footer></footer>")
     assert [element.tag for element in page] == ["div", "footer"]
     for element in page[0].iter():
-        assert element.tag in TAGS
+        assert element.tag.removeprefix("{http://www.w3.org/1998/Math/MathML}") in TAGS
         for name, value in element.attrib.items():
             assert not name.startswith("on")
-            assert name not in ("srcset", "formaction")
-            assert name != "style" or not value or value.startswith("text-align:")
-            scheme = re.match(r"([a-z]+):", re.sub(r"[\x00-\x20]", "", value).lower())
-            if name in ("href", "src", "poster") and scheme and scheme[1] != "https":
-                assert (element.tag, value[:15]) == ("img", "data:image/png;")
+            assert name != "formaction"
+            assert name != "style" or re.fullmatch("text-align:[a-z]+", value)
+            for url in value.split(", ") if name == "srcset" else [value]:
+                scheme = re.match(r"([a-z]+):", re.sub(r"[\x00-\x20]", "", url).lower())
+                if name in ("href", "src", "poster", "srcset") and scheme and scheme[1] != "https":
+                    assert (element.tag, value[:15]) == ("img", "data:image/png;")
+
+
+@settings(max_examples=600)
+@given(st.lists(PIECES, max_size=14).map("".join), st.booleans())
+def test_nothing_active_survives_with_or_without_repair(html, with_repair):
+    assert_inert(clean(html) if with_repair else Sanitiser().clean(html))
+
+
+NESTED = st.sampled_from(
+    [
+        *(f"<{name}>" for name in "math mtext mi mo mglyph malignmark mrow table td a p".split()),  # noqa: SIM905
+        *(f"<{name}>" for name in "div li h2 svg style form noscript xmp semantics".split()),  # noqa: SIM905
+        *("</math>", "</mtext>", "</table>", "</p>", "</div>", "</form>", "</a>", "<!--"),
+        '<annotation-xml encoding="text/html">',
+        '<a title="</style></mtext></math><img src=x onerror=y>">',
+        '<mi href="javascript:x" xlink:href="javascript:x">',
+        "<img src=x onerror=y>",
+    ]
+)
+
+
+@settings(max_examples=600)
+@given(st.lists(NESTED, max_size=12).map("".join), st.booleans())
+def test_a_browser_reads_nothing_active_into_nested_mathml(html, with_repair):
+    html = f"<math>{html}"
+    cleaned = clean(html) if with_repair else Sanitiser().clean(html)
+    assert_inert(cleaned)
+    assert_inert(html5lib.serialize(fragment(cleaned), omit_optional_tags=False))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<math><mtext><table><mglyph><style><!--</style><img title='--><img src=x onerror=y>'>",
+        "<form><math><mtext></form><form><mglyph><style></math><img src=x onerror=y>",
+        "<math><mi><malignmark><svg><mtext><textarea><a title='</textarea><img onerror=y>'>",
+        "<math><annotation-xml encoding='text/html'><style><img src=x onerror=y></style>",
+        "<math></p><style><a id='</style><img src=x onerror=y>'>",
+        "<math><maction actiontype='statusline' xlink:href='javascript:x'>x</maction></math>",
+        "<span class=MathJax data-mathml='<math><mtext><img src=x onerror=y>'></span>",
+        "<img data-src='javascript:x'><div data-bg='javascript:x.y' id=a></div>",
+        "<a href='https://www.google.com/url?q=javascript:x'>x</a>[embed]javascript:x[/embed]",
+        '[video src="/a.mp4" poster="javascript:x"]',
+        "[caption id='\"onclick=\"y']<img src=x>[/caption]",
+        "<picture><source media=all srcset='/a.png 1x, javascript:x 2x'><img src=/a></picture>",
+    ],
+)
+def test_what_a_repair_uncovers_is_sanitised_too(html):
+    assert_inert(clean(html))
+    assert_inert(Sanitiser().clean(html))
+
+
+def test_no_allowed_element_changes_how_a_browser_reads_its_content():
+    raw = "script style textarea title xmp iframe noscript noembed noframes plaintext svg template"
+    assert TAGS.isdisjoint([*raw.split(), "mglyph", "malignmark", "annotation-xml", "maction"])
+    assert "mfrac" in MATHML
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ _LONG_TAG = r"<[a-zA-Z][^<>]{1000,}+"
 _QUOTED = r'"[^"]*+"|\'[^\']*+\''
 VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())  # noqa: SIM905
 _CLOSED_BY_THE_NEXT = frozenset(("a", "p", "li", "dt", "dd", "tr", "td", "th", "option"))
+_FOREIGN = frozenset(("svg", "math", "mml:math"))  # in these, `<mspace/>` closes itself
 _CONTAINERS = frozenset(("ul", "ol", "dl", "table"))
 
 
@@ -34,7 +35,7 @@ def _check_depth(html: str) -> None:
     stack: list[str] = []
     for tag in re.finditer(_TAG, html.lower()):
         closing, name = tag.groups()
-        if not name or name in VOID or (tag[0].endswith("/") and "svg" in stack):
+        if not name or name in VOID or (tag[0].endswith("/") and not _FOREIGN.isdisjoint(stack)):
             continue
         if (closing or name in _CLOSED_BY_THE_NEXT) and name in stack:
             opened = len(stack) - 1 - stack[::-1].index(name)
@@ -43,7 +44,11 @@ def _check_depth(html: str) -> None:
         if not closing:
             stack.append(name)
             if len(stack) > limits.HTML_DEPTH:
-                raise ContentError(f"the HTML is nested more than {limits.HTML_DEPTH} levels deep")
+                raise too_deep()
+
+
+def too_deep() -> ContentError:
+    return ContentError(f"the HTML is nested more than {limits.HTML_DEPTH} levels deep")
 
 
 def _check_attributes(html: str) -> None:

@@ -1,4 +1,4 @@
-"""The one allow-list for HTML. nh3 always has the last word."""
+"""Holding HTML to the allow-list. nh3 always has the last word."""
 
 import re
 import weakref
@@ -6,34 +6,13 @@ from collections.abc import Callable
 
 import nh3
 
+from pagehook.content.html.allowed import ATTRIBUTES, CLASSES, DROPPED_WHOLE, SCHEMES, TAGS
+from pagehook.content.html.signs import needs_rewriting
+from pagehook.content.html.srcset import candidates
 from pagehook.project.problems import ContentError
 
-TAGS = frozenset(
-    "a abbr audio b bdi bdo blockquote br caption cite code col colgroup dd del details dfn div "  # noqa: SIM905
-    "dl dt em figcaption figure h2 h3 h4 h5 h6 hr i img input ins kbd label li mark ol p pre q rp "
-    "rt ruby s samp section small source span strong sub summary sup table tbody td tfoot th "
-    "thead time tr u ul var video wbr".split()
-)
-DROPPED_WHOLE = frozenset(
-    ("script", "style", "template", "title", "iframe", "noembed", "noframes", "select", "svg")
-)
-ATTRIBUTES = {
-    "*": {"id", "class", "lang", "dir", "title"},
-    "a": {"href", "rel"},
-    "img": {"src", "alt", "width", "height"},
-    "audio": {"src"},
-    "video": {"src", "poster", "width", "height"},
-    "source": {"src", "type"},
-    "ol": {"start", "reversed", "type"},
-    "li": {"value"},
-    "td": {"colspan", "rowspan", "style"},
-    "th": {"colspan", "rowspan", "style", "scope"},
-    "col": {"span"},
-    "colgroup": {"span"},
-    "time": {"datetime"},
-    "details": {"open"},
-    "input": {"checked"},
-}
+__all__ = ["THEME_ID_PREFIX", "Mend", "Sanitiser", "needs_rewriting"]
+
 THEME_ID_PREFIX = "ph-"
 # One per tag: nh3 adds several in no fixed order, and output must be reproducible.
 _ADDED = {
@@ -44,27 +23,16 @@ _ADDED = {
     "pre": {"tabindex": "0"},  # these scroll sideways, so the keyboard must reach them
     "table": {"tabindex": "0"},
 }
-_SCHEMES = {"http", "https", "mailto", "tel"}
 _SCHEME = re.compile(r"([^/?#:]*):")
 _INLINE_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=\s]*")
 _TOKENS = {
-    "class": re.compile(r"language-[\w+#.-]+|footnotes?(?:-\w+)?|(?:contains-)?task-list[\w-]*"),
+    "class": re.compile(CLASSES),
     "rel": re.compile(r"nofollow|sponsored|ugc"),
 }
-# Anything that nh3 would strip badly, or that needs a rewrite which it cannot do.
-_NEEDS_REWRITING = re.compile(
-    r"<(?!/|(?:p|li|ul|em|strong|code)>|a )"
-    rf"(?:(?!(?:{'|'.join(sorted(TAGS))})[\s>/])[a-z]"
-    r'|input(?![^<>]*type="checkbox")|img(?![^<>]*\salt=))',
-    re.IGNORECASE,
-)
+_ALIGNMENT = re.compile(r"(?:^|;)\s*text-align:\s*(left|center|right|justify|start|end)\b")
 _BARE_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
 
 Mend = Callable[[str, str], str | None]  # from an attribute's name and URL to the URL to use
-
-
-def needs_rewriting(html: str) -> bool:
-    return _NEEDS_REWRITING.search(html) is not None
 
 
 def _as_it_is(_: str, url: str) -> str:
@@ -87,7 +55,7 @@ class Sanitiser:
             link_rel=None,
             tag_attribute_values={"input": {"type": {"checkbox"}}},
             set_tag_attribute_values=_ADDED,
-            url_schemes=_SCHEMES | {"data"},
+            url_schemes=SCHEMES | {"data"},
             filter_style_properties={"text-align"},
         ).clean
 
@@ -109,12 +77,16 @@ class Sanitiser:
         if name in ("href", "src", "poster"):
             scheme = _SCHEME.match(value)
             try:
-                if scheme and scheme[1].strip().lower() not in _SCHEMES:
+                if scheme and scheme[1].strip().lower() not in SCHEMES:
                     return self._inline_image(value) if tag == "img" else None
                 return self._mend(name, value)
             except Exception as error:  # nh3 would swallow it, and silently drop the link
                 self._error = error
                 return None
+        if name == "srcset":
+            return self._sources(value)
+        if name == "style":
+            return f"text-align:{side[1]}" if (side := _ALIGNMENT.search(value)) else None
         if name == "id":
             if value in self.ids or value.startswith(THEME_ID_PREFIX) or len(value.split()) != 1:
                 return None
@@ -122,6 +94,14 @@ class Sanitiser:
         elif allowed := _TOKENS.get(name):
             return " ".join(filter(allowed.fullmatch, value.split())) or None
         return value
+
+    def _sources(self, srcset: str) -> str | None:
+        """Each address is checked and mended as a `src` is."""
+        kept = []
+        for url, size in candidates(srcset):
+            if (mended := self._filter("source", "src", url)) and len(mended.split()) == 1:
+                kept.append(f"{mended.strip(',')} {size}".strip())
+        return ", ".join(kept) or None
 
     def _inline_image(self, url: str) -> str | None:
         if not _INLINE_IMAGE.fullmatch(url):

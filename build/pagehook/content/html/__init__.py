@@ -1,0 +1,1 @@
+"""What other software emits, read for its meaning. A page and its summary both need that."""
