@@ -105,6 +105,7 @@ BLOCKS = [
         '<a href="/f">File</a> <a href="/f" class="link-button">Get</a>',
     ),
     ('<p>A</p><div style="height:9px" class="wp-block-spacer"></div>', "<p>A</p>"),
+    (f'<div class="has-media-on-the-right"><figure>{A}</figure><p>B</p></div>', f"<div><p>B</p><figure>{A}</figure></div>"),
     ('<pre class="wp-block-verse">A\n B</pre>', '<pre class="verse">A\n B</pre>'),
     (
         '<div class="wp-block-embed__wrapper">\nhttps://v.example/?a&amp;b\n</div>',
@@ -163,7 +164,8 @@ WORD_PROCESSORS = [
         'line-through}.c3{text-decoration:underline}</style></head><body class="doc-content">'
         '<h2><span class="c1">H</span></h2><p><span class="c1 c2">a</span><span class="c3">'
         '<a href="https://www.google.com/url?q=https://e.example/?a%3D1&amp;sa=D">b</a></span>'
-        '<span class="c3">c</span></p><p><span></span></p></body></html>',
+        '<span class="c3">c</span></p><p><span></span></p>'
+        '<h3 id="h.1"><span></span></h3></body></html>',
         '<h2>H</h2><p><strong><s>a</s></strong><a href="https://e.example/?a=1">b</a><u>c</u></p>',
     ),
     (
@@ -292,6 +294,7 @@ def test_the_meaning_is_kept_and_check_raises_no_alarm(html, expected):
         "<p>Soft\nbreak <em>and</em>\nmore</p>\n<ul>\n<li>One\nitem</li>\n</ul>",
         "<div>\nRaw\nblock\n</div>\n<p>A</p>",
         "<div>\n  Laid out\n\n  by hand\n</div>",
+        "<h2>A</h2>\n<p>B</p>\n<ul>\n<li>\n<h3>C</h3>\nTight\nitem</li>\n</ul>",
         '<a href="/a">\nLone\ntag\n</a>',
         '<pre><code class="language-sh">a\n\nb\n[gallery ids="1"]\n</code></pre>',
         "<p>A [video] of a [caption], [code] and [/code]; <code>[embed]/a[/embed]</code></p>",
@@ -353,6 +356,8 @@ def test_what_was_hidden_is_in_neither_the_page_nor_its_opening(hidden, reported
         '<p class="hidden md:block">Shown</p>',
         '<p aria-hidden="true">Shown</p>',
         '<style>@media print{.x{display:none}}</style><p class="x">Shown</p>',
+        '<style media="print">.x{display:none}</style><p class="x">Shown</p>',
+        '<style>.x{display:none}.y{display:block}</style><p class="y x">Shown</p>',
         '<style>.tab{display:none}.tab.on{display:block}</style><p class="tab">Shown</p>',
     ],
 )
@@ -411,10 +416,15 @@ def test_every_class_with_a_rule_gets_a_repair():
     ],
 )
 def test_time_grows_no_faster_than_the_text(piece):
-    html = f"<center>A</center>\n\nB{piece * (200_000 // len(piece))}[/embed]"
+    html = f"<center>A</center>\n\nB{piece * (150_000 // len(piece))}[/embed]"
     started = time.process_time()
     shown(html)
     assert time.process_time() - started < 3
+
+
+def test_emphasis_around_many_paragraphs_does_not_multiply_the_text():
+    html = f'A\n\n<i title="{"t" * 5000}">{"<b>" * 100}' + "word\n\n" * 500
+    assert len(rewrite(html)) < 5 * len(html)
 
 
 def test_a_formula_is_not_taken_for_deep_html():

@@ -20,7 +20,7 @@ _OUR_CLASSES = {
     "gallery": "wp-block-gallery blocks-gallery-grid kg-gallery-row sectionLayout--outsetRow",
     "columns": "wp-block-columns wp-block-media-text",
     "box": "wp-block-cover wp-block-cover-image kg-callout-card kg-bookmark-card kg-file-card "
-    "kg-product-card kg-header-card kg-cta-card graf--mixtapeEmbed",
+    "kg-audio-card kg-product-card kg-header-card kg-cta-card graf--mixtapeEmbed",
     "link-button": "wp-block-button__link kg-btn kg-product-card-button "
     "kg-header-card-button kg-cta-button",
     "verse": "wp-block-verse",
@@ -30,6 +30,7 @@ _TAGS = {
     "figure": "wp-caption gallery-item",
     "figcaption": "wp-caption-text wp-caption-dd gallery-caption",
     "div": "wp-caption-dt gallery-icon",
+    "p": "wp-block-file wp-block-button",
     "details": "kg-toggle-card",
     "summary": "kg-toggle-heading",
     "span": "kg-callout-text",
@@ -65,6 +66,10 @@ def _for_screen_readers(element: Element, parent: Element) -> None:
     alone = parent.tag == "a" and len(parent.children) < 10 and not parent.find("img")
     if not (alone and parent.text().strip() == element.text().strip()):
         element.remove()
+
+
+def _media_last(block: Element, _: Element) -> None:
+    block.children.sort(key=lambda node: getattr(node, "tag", "") == "figure")
 
 
 def _star(star: Element, _: Element) -> None:
@@ -166,6 +171,7 @@ _RULES: list[tuple[str, Rule]] = [
     (_CHROME, lambda element, _: element.remove()),
     (_FOR_SCREEN_READERS, _for_screen_readers),
     ("kg-product-card-rating-star", _star),
+    ("has-media-on-the-right", _media_last),
     ("kg-video-card", _video),
     ("kg-audio-thumbnail", _thumbnail),
     ("kg-bookmark-thumbnail", _bookmark_thumbnail),

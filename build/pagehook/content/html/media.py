@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:blank|spacer|placeholder|lazy|lazy_placeholder|lazyload|1x1|pixel|trans|transparent"
     r"|grey|loading)\.(?:gif|png|svg|jpg)\b"
 )
-_CSS_URL = re.compile(r"""url\(\s*+["']?([^"'()]++)""")
+_CSS_URL = re.compile(r"""url\(\s*+["']?([^"'()]++)["')]""")
 _SIZE = re.compile(r"(\d+)(?:\.\d+)?(?:px|(%))")
 _PLAYERS = (
     (

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-from itertools import groupby
+from itertools import groupby, islice
 
 from pagehook.content.html.signs import BLOCKS, opens_with_loose_text
 from pagehook.content.html.tree import Element, Node, is_space, link
+from pagehook.project import limits
+from pagehook.project.problems import ContentError
 
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n[ \t\n]*+")
 _PARTED_WORDS = re.compile(r"\S[ \t]*+\n[ \t]*+\n++\S")
 _URL = re.compile(r"\s*+(https?://\S++)\s*+")
+_REPEATED = ("href", "class", "style", "lang", "dir")
 _SPACE = " \t\n"
 _AS_TYPED = frozenset("pre code script style svg math textarea select video audio".split())  # noqa: SIM905
 _HOLD_PARAGRAPHS = frozenset("blockquote div section li dd td th details figcaption".split())  # noqa: SIM905
 _NEVER_RUN_ON = frozenset("h2 h3 h4 h5 h6 ul ol blockquote table pre figure hr".split())  # noqa: SIM905
-_MERE_FORMATTING = frozenset("p br span b strong i em u s sup sub code".split())  # noqa: SIM905
+_MERE_FORMATTING = frozenset("br span b strong i em u s sup sub code".split())  # noqa: SIM905
 
 
 def _is_block(node: Node) -> bool:
@@ -43,7 +46,7 @@ def _is_text(element: Element) -> bool:
 
 def restore_paragraphs(html: str, root: Element, elements: list[Element]) -> None:
     """In HTML that has its own paragraphs, Markdown's included, a newline is only a space."""
-    if "\n" not in html.strip():
+    if "\n" not in html.strip() or "<body" in html:  # a whole page reads as a browser shows it
         return
     own = sum(element.tag == "p" for element in elements)
     has_plain_paragraphs = "<p>" in html
@@ -60,6 +63,8 @@ def restore_paragraphs(html: str, root: Element, elements: list[Element]) -> Non
                 or (previous in _NEVER_RUN_ON and not has_plain_paragraphs)
             )
     if is_classic or (not own and _has_parted_words(root)):
+        if html.count("\n") > limits.HTML_TAGS:
+            raise ContentError(f"the text has over {limits.HTML_TAGS:,} lines")
         _part(root, always=True, deep=loose > own or not own)
 
 
@@ -81,11 +86,11 @@ def _part(parent: Element, *, always: bool, deep: bool) -> None:
                 if isinstance(block, Element) and _is_text(block):
                     _part(block, always=block.tag == "blockquote", deep=True)
         elif always or parent.tag in _HOLD_PARAGRAPHS or parent.tag == "p":
-            pieces = [piece for piece in _pieces(run) if not all(map(is_space, piece))]
+            pieces = [piece for piece in _pieces(run) if not _is_blank(piece)]
             for piece in pieces:
                 _break_lines(piece, even_indented=not parent.tag)
             if always or len(pieces) > 1:
-                look = {k: v for k, v in parent.attrs.items() if parent.tag == "p" and k != "id"}
+                look = _look(parent) if parent.tag == "p" else {}
                 run = [_paragraph(piece, dict(look)) for piece in pieces]
                 if parent.tag == "p":
                     parent.tag = "div"
@@ -95,26 +100,37 @@ def _part(parent: Element, *, always: bool, deep: bool) -> None:
     parent.children = children
 
 
+def _look(element: Element) -> dict[str, str]:
+    """The attributes to repeat on each piece of it. A long one would multiply the text's size."""
+    attrs = element.attrs
+    return {name: attrs[name] for name in _REPEATED if len(attrs.get(name, "")) in range(1, 300)}
+
+
 def _paragraph(nodes: list[Node], attrs: dict[str, str]) -> Element:
     """The newline after it keeps the words apart for whatever reads only the text."""
     return Element("", {}, [Element("p" if _shown(nodes).strip() else "", attrs, nodes), "\n"])
 
 
-def _pieces(run: list[Node]) -> list[list[Node]]:
+def _pieces(run: list[Node], depth: int = 4) -> list[list[Node]]:
     """A run, cut at its blank lines. Emphasis that spans one goes on in the next piece."""
     pieces: list[list[Node]] = [[]]
     for node in run:
         parts: list[Node] = [node]
         if isinstance(node, str):
             parts = [*_BLANK_LINE.split(node)]
-        elif _is_text(node) and len(inner := _pieces(node.children)) > 1:
+        elif depth and _is_text(node) and len(inner := _pieces(node.children, depth - 1)) > 1:
             parts = [
-                "" if all(map(is_space, piece)) else Element(node.tag, dict(node.attrs), piece)
-                for piece in inner
+                "" if _is_blank(piece) else Element(node.tag, _look(node), piece) for piece in inner
             ]
+            if first := next((part for part in parts if isinstance(part, Element)), None):
+                first.attrs = node.attrs
         pieces[-1].append(parts[0])
         pieces += [[part] for part in parts[1:]]
     return pieces
+
+
+def _is_blank(piece: list[Node]) -> bool:
+    return all(map(is_space, piece))
 
 
 def _break_lines(piece: list[Node], *, even_indented: bool) -> None:
@@ -177,10 +193,12 @@ def _ends_line(node: Node) -> bool:
     return node.tag in ("br", "") or node.tag in BLOCKS
 
 
-def remove_spacing(elements: list[Element]) -> None:
+def remove_spacing(elements: list[Element], *, is_export: bool) -> None:
     """Word processors make room with empty paragraphs, and with breaks between paragraphs."""
+    spacers = ("p", "h2", "h3", "h4", "h5", "h6") if is_export else ("p",)
     for element in elements:
-        if element.tag == "p" and all(map(_is_empty, element.nodes())):
+        may_go = element.tag in spacers and (is_export or "id" not in element.attrs)
+        if may_go and all(map(_is_empty, islice(element.nodes(), 1, None))):
             element.remove()
     for element in elements:
         if element.tag == "div" or element is elements[0]:

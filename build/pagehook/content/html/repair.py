@@ -71,7 +71,7 @@ class Repair:
         self._images: list[Element] = []
         self._tags: set[str] = set()
         sheets = root.elements() if "<style" in html or "<STYLE" in html else ()
-        self._sheet = styles.StyleSheet("".join(e.text() for e in sheets if e.tag == "style"))
+        self._sheet = styles.StyleSheet([sheet for sheet in sheets if sheet.tag == "style"])
         self._mend_all(root)
         if "noscript" in self._tags:
             media.show_twins_once(root)
@@ -83,7 +83,7 @@ class Repair:
             lists.nest_lists(elements)
         if not rendered:
             paragraphs.restore_paragraphs(html, root, elements)
-        paragraphs.remove_spacing(elements)
+        paragraphs.remove_spacing(elements, is_export=self._is_export)
         paragraphs.link_embeds(root)
         self.html = _with_gaps_settled(serialise(root))
 

@@ -27,7 +27,7 @@ _AFTER_BLANK_LINE = rf"\n[ \t\r]*+\n[ \t\r]*+(?!\n){_LOOSE}"
 _IDLE_CLASSES = (
     r"wp-block-(?:heading|list|paragraph|quote|pullquote|code|preformatted|table|image|separator"
     r"|group|details|audio|video)|wp-image-\d++|wp-element-caption|(?:size|is-style)-[\w-]++"
-    r"|align(?:none|wide|full)|has-(?!text-align)[\w-]++"
+    r"|align(?:none|wide|full)|has-(?!text-align|media)[\w-]++"
 )
 
 

@@ -40,7 +40,7 @@ def declarations(css: str) -> Style:
     for declaration in css.split(";"):
         name, _, value = declaration.partition(":")
         if (name := name.strip().lower()) in _READ:
-            value = " ".join(value.partition("!important")[0].split())
+            value = " ".join(value[:2000].partition("!important")[0].split())
             style[name] = value if "url(" in value else value.lower()
     return style
 
@@ -48,8 +48,14 @@ def declarations(css: str) -> Style:
 class StyleSheet:
     """The rules for single classes, which is how word processors export their formatting."""
 
-    def __init__(self, css: str) -> None:
+    def __init__(self, sheets: list[Element]) -> None:
         self._rules: dict[tuple[str, str], dict[str, str]] = {}
+        css = "".join(
+            sheet.text()
+            if sheet.attrs.get("media", "all") in ("all", "screen")
+            else f"@media {{{sheet.text()}}}"
+            for sheet in sheets
+        )
         css = re.sub(r"(?s)/\*.*?(?:\*/|\Z)|<!--|-->", "", unescape(css))
         opened: list[str] = []
         sometimes_shown: set[str] = set()
@@ -64,6 +70,7 @@ class StyleSheet:
                         self._rules.setdefault((simple[1], simple[2]), {}).update(style)
                     elif "display" in style or "visibility" in style:
                         sometimes_shown.update(re.findall(r"\.([\w-]+)", selector))
+        self._order = {key: (bool(key[0]), number) for number, key in enumerate(self._rules)}
         for (_, name), rule in self._rules.items():
             if name in sometimes_shown:  # such as a tab, or a spoiler
                 rule.pop("display", None)
@@ -74,9 +81,9 @@ class StyleSheet:
         if not self._rules:
             return own
         style: dict[str, str] = {}
-        for tag in ("", element.tag):
-            for name in classes:
-                style.update(self._rules.get((tag, name), ()))
+        keys = [(tag, name) for tag in ("", element.tag) for name in classes]
+        for key in sorted(filter(self._rules.__contains__, keys), key=self._order.__getitem__):
+            style.update(self._rules[key])
         style.update(own)
         return style
 
