@@ -105,7 +105,10 @@ BLOCKS = [
         '<a href="/f">File</a> <a href="/f" class="link-button">Get</a>',
     ),
     ('<p>A</p><div style="height:9px" class="wp-block-spacer"></div>', "<p>A</p>"),
-    (f'<div class="has-media-on-the-right"><figure>{A}</figure><p>B</p></div>', f"<div><p>B</p><figure>{A}</figure></div>"),
+    (
+        f'<div class="has-media-on-the-right"><figure>{A}</figure><p>B</p></div>',
+        f"<div><p>B</p><figure>{A}</figure></div>",
+    ),
     ('<pre class="wp-block-verse">A\n B</pre>', '<pre class="verse">A\n B</pre>'),
     (
         '<div class="wp-block-embed__wrapper">\nhttps://v.example/?a&amp;b\n</div>',
@@ -247,6 +250,10 @@ FORMULAS = [
         HALF,
     ),
     ('<span class="MathJax">12</span><script type="math/tex">1/2</script>', "<code>1/2</code>"),
+    (
+        '<math><mi mathvariant="double-struck">R</mi><mi mathvariant="bold">v</mi></math>',
+        '<math><mi mathvariant="double-struck">ℝ</mi><mi mathvariant="bold">𝐯</mi></math>',
+    ),
     ('<script type="math/tex">a<b</script>', "<code>a&lt;b</code>"),
     (HALF.replace("<m", "<mml:m").replace("</m", "</mml:m"), HALF),
     (
@@ -321,6 +328,7 @@ def test_a_scrap_of_rendered_markdown_gets_no_paragraphs():
         ('<font style="visibility:hidden">Secret</font>', "hidden text"),
         ('<p class="d-none">Secret</p>', "hidden text"),
         ('<style>.x{display:none}</style><p class="x">Secret</p>', "hidden text"),
+        ('<span class="katex" hidden><math><mi>Secret</mi></math></span>', "hidden text"),
         ("<dialog>Secret</dialog>", "hidden text"),
         ("<p><span style='mso-hide:all'>Secret</span></p>", "hidden text"),
         ('<p><span class="screen-reader-text">Secret</span></p>', None),

@@ -1,6 +1,8 @@
 """Formulas, as MathML that browsers draw by themselves."""
 
 import re
+import unicodedata
+from contextlib import suppress
 from html import escape
 
 from pagehook.content.html.tree import Element, Node, is_space, parse
@@ -60,6 +62,27 @@ def spell_out_fences(fenced: Element) -> None:
             children.append(_operator(separators[min(index, len(separators)) - 1]))
         children.append(child)
     fenced.replace(Element("mrow", {}, [*children, _operator(attrs.get("close", ")"))]))
+
+
+def spell_out_variant(element: Element) -> None:
+    """Chromium ignores `mathvariant`, but Unicode has letters of its own for sets and vectors."""
+    variant = element.attrs["mathvariant"].upper().replace("-ITALIC", " ITALIC")
+    variant = variant.replace("BOLD-", "BOLD ")
+    element.children = [
+        re.sub(r"&\w+;|\w", lambda found: _in_variant(found[0], variant), node)
+        if isinstance(node, str)
+        else node
+        for node in element.children
+    ]
+
+
+def _in_variant(letter: str, variant: str) -> str:
+    name = unicodedata.name(letter, "") if len(letter) == 1 else ""
+    name = re.sub("LATIN |GREEK |LETTER ", "", name)
+    for prefix in (f"MATHEMATICAL {variant}", variant.replace("FRAKTUR", "BLACK-LETTER")):
+        with suppress(KeyError):
+            return unicodedata.lookup(f"{prefix} {name}")
+    return letter
 
 
 def _operator(text: str) -> Element:

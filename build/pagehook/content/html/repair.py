@@ -129,6 +129,7 @@ class Repair:
     def _mend_by_class(
         self, element: Element, parent: Element, classes: list[str], style: Style
     ) -> None:
+        is_hidden = styles.is_hidden(element, classes, style)
         if not formulas.WRAPPERS.isdisjoint(classes):
             formulas.show_once(element, self.losses)
         if not cards.SIGN_UP_FORMS.isdisjoint(classes):
@@ -139,7 +140,7 @@ class Repair:
             for name in classes:
                 if element.tag and (rule := cards.RULES.get(name)):
                     rule(element, parent)
-        if element.tag and styles.is_hidden(element, classes, style):
+        if is_hidden:
             self._lose(element, "hidden text" if element.has_words() else "")
         elif self._is_export and element.tag == "p":
             office.mend_paragraph(element, classes)
@@ -168,9 +169,11 @@ class Repair:
                 self.losses.add("<input>")
                 element.replace(GAP)
         elif tag not in TAGS:
-            self._mend_foreign(element, style)
+            self._mend_foreign(element)
+        elif "mathvariant" in attrs:
+            formulas.spell_out_variant(element)
 
-    def _mend_foreign(self, element: Element, style: Style) -> None:
+    def _mend_foreign(self, element: Element) -> None:
         """An element that the allow-list does not have."""
         tag, attrs = element.tag, element.attrs
         if tag == "dialog" and "open" not in attrs:

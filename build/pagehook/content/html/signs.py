@@ -46,10 +46,11 @@ def _unknown_markup() -> re.Pattern[str]:
     names = {name for names in ATTRIBUTES.values() for name in names}
     names |= {"target", "loading", "decoding", "fetchpriority", "sizes", "disabled", "for", "xmlns"}
     names |= {"controls", "preload"}
-    names -= {"class", "style", "href"}
+    names -= {"class", "style", "href", "mathvariant"}
     attribute = (
         rf'(?:{"|".join(sorted(names))})="[^"<>]*+"|href="{_NOT_GOOGLE_DOCS}[^"<>]*+"'
         rf'|class="(?:(?:{CLASSES}|{_IDLE_CLASSES})(?: |(?=")))*+"|style="text-align:\w+"'
+        '|mathvariant="normal"'
     )
     tag = (
         "|".join(sorted(TAGS - {"img", "input", "p", "picture"}))
