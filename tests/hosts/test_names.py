@@ -38,7 +38,8 @@ def test_netlify_is_named_only_in_lower_case(site, serve):
     assert site.reread("/answers/my-post")[0]["url"] == f"{ORIGIN}/answers/my-post"
     page = site.html("/pt-br/answers/my-post")
     assert f'hreflang="pt-BR" href="{ORIGIN}/pt-br/' in page and '<html lang="pt-BR"' in page
-    assert site.redirects() == dict.fromkeys(("/Old", "/old"), "/answers/my-post")
+    olds = [old + ending for old in ("/Old", "/old") for ending in ("", ".html", "/index.html")]
+    assert site.redirects() == dict.fromkeys(olds, "/answers/my-post")
     text = " ".join([*urls, page, site.read("sitemap-0.xml"), site.read("pt-br/feed.xml")])
     server = serve(site)
     for path in set(re.findall(rf'(?:{ORIGIN}|href=")(/[^\s"<#]*)', text)):

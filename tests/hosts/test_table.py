@@ -1,18 +1,16 @@
 """One table of requests, against `pagehook serve` and each real server."""
 
-import http.client
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from web_servers import web_server
+from web_servers import ask, in_own_network, web_server
 
-from support import CHECKOUT, Site, article, eventually, node_package, program, require
+from support import Site, article, eventually
 
 LONG = "字" * 83  # the longest that a file name holds
 ODD = '/old "q" $uri {x} \\ %1 (a+b);#?.php'
@@ -62,11 +60,7 @@ def check_table(host, prefix):
 
 def requests(site, host, prefix, port, remapped):
     def get(path, prefix=prefix):
-        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        connection.request("GET", prefix + path or "/")
-        response = connection.getresponse()
-        location = response.getheader("Location", "").removeprefix(f"http://127.0.0.1:{port}")
-        return response.status, location, response.read().decode(), response.headers
+        return ask(port, prefix + path)
 
     eventually(lambda: get("")[0] == 200)
     for path, text in {
@@ -85,8 +79,6 @@ def requests(site, host, prefix, port, remapped):
         "/functions": "Title skipped0",
         "/functions/node_modules": "<h1>Node modules",
         "/": "<h1>Example",
-        "/index.html": "<h1>Example",
-        "/answers/one.html": f'rel="canonical" href="https://example.com{prefix}/answers/one"',
         "/proof.html": "This is proof.html",  # a search engine asks for its file by name
         "/demo/": "This is demo/index.html",
         "/demo/index.html": "This is demo/index.html",
@@ -134,9 +126,8 @@ def requests(site, host, prefix, port, remapped):
 
     escaped = map(quote, ("/answers/日本", "/日", "/日/a/b", "/answers/日/a"))
     for page in ("/de", "/answers", "/answers/one", "/answers/one/child", *escaped):
-        is_cloudflares_own = host == "cloudflare" and not prefix and "%" not in page
         for query in ("", "?a=%0d%0a&b=/"):
-            expected = (308 if is_cloudflares_own else 301, prefix + page + query)
+            expected = (301, prefix + page + query)
             assert get(f"{page}/{query}")[:2] == expected
 
     for path in (
@@ -160,7 +151,7 @@ def requests(site, host, prefix, port, remapped):
     gone = dict.fromkeys(("/answers/gone", "/answers/gone/"), withdrawn)
     for path, expected in (gone | dict.fromkeys(unknown, 404)).items():
         status, location, body, headers = get(path)
-        if host == "cloudflare" and prefix and path.endswith("/"):  # a rule cannot see the files
+        if host == "cloudflare" and path.endswith("/"):  # a rule cannot see the files
             status, _, body, headers = get(location, "")
         assert (status, "Page not found" in body) == (expected, True), (path, status)
         if host != "cloudflare":  # its header rules cannot depend on the status
@@ -191,15 +182,7 @@ def test_the_table(host, prefix):
 
 @pytest.mark.parametrize("prefix", ["", "/news"])
 def test_the_table_on_cloudflare(prefix):
-    """In a network with nothing but loopback, because wrangler calls home."""
-    node_package("wrangler")
-    unshare = [program("unshare"), "-n" if os.geteuid() == 0 else "-rn"]
-    require(subprocess.run([*unshare, "true"]).returncode == 0, "a network namespace")
-    inside = ["sh", "-c", f'{program("ip")} link set lo up && exec "$@"', "sh", sys.executable]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(CHECKOUT / "tests"), *sys.path])}
-    command = [*unshare, *inside, __file__, "cloudflare", prefix]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)
-    assert done.returncode == 0, done.stderr
+    in_own_network(__file__, "cloudflare", prefix)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,22 @@
 """Real web servers on loopback, each set up as docs/hosting.md says."""
 
+import http.client
 import os
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
-from support import PAGEHOOK, eventually, free_port, is_listening, node_package, program
+from support import (
+    CHECKOUT,
+    PAGEHOOK,
+    eventually,
+    free_port,
+    is_listening,
+    node_package,
+    program,
+    require,
+)
 
 
 def _nginx(site, work, port, prefix):
@@ -107,3 +118,24 @@ def web_server(host, site, prefix=""):
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def ask(port, path):
+    """The status, location, body and headers of the answer."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    connection.request("GET", path or "/")
+    response = connection.getresponse()
+    location = response.getheader("Location", "").removeprefix(f"http://127.0.0.1:{port}")
+    return response.status, location, response.read().decode(), response.headers
+
+
+def in_own_network(script, *arguments):
+    """Run a script in a network with nothing but loopback, because wrangler calls home."""
+    node_package("wrangler")
+    unshare = [program("unshare"), "-n" if os.geteuid() == 0 else "-rn"]
+    require(subprocess.run([*unshare, "true"]).returncode == 0, "a network namespace")
+    inside = ["sh", "-c", f'{program("ip")} link set lo up && exec "$@"', "sh", sys.executable]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(CHECKOUT / "tests"), *sys.path])}
+    command = [*unshare, *inside, script, *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0, done.stderr

@@ -1,6 +1,7 @@
 """Caddy. Rules are in a `map`, because its path matcher ignores case and has wildcards."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from pagehook.hosts.rules import (
@@ -15,8 +16,9 @@ from pagehook.hosts.rules import (
     config_file,
     lines,
     literal_pattern,
-    with_slashes,
 )
+from pagehook.hosts.spellings import exact_rules, html_patterns, in_turn
+from pagehook.project.addresses import SPELLINGS
 from pagehook.project.settings import Settings
 
 _RULES = 30_000  # Caddy tries them in turn
@@ -30,11 +32,44 @@ def _entry(settings: Settings, rule: Rule) -> str:
     return f'\t\t"{source}" {kind} "{rule.location.replace("$", "%24") or "none"}"'
 
 
+def _redirects(settings: Settings) -> Iterator[str]:
+    """For each spelling, to the page that has another. {path} is decoded, so they use the URI."""
+    page = ("page", ".html", ".html" if settings.ending else "{pagehook_html}")
+    index = ("index", "/index.html", "/")
+    for number, ending in enumerate(SPELLINGS):
+        requested = rf"^({RAW_PATH}){literal_pattern(ending)}(\?.*)?$"
+        for kind, file, own in in_turn(settings, ending, page, index):
+            name = f"{kind}{number}"
+            yield f"""\
+	@{name} {{
+		vars {{pagehook_ending}} "{ending or "none"}"
+		vars_regexp {name} {{http.request.orig_uri}} "{requested}"
+		not file {{pagehook_own}}
+		file {{pagehook_page}}{file}
+	}}
+	redir @{name} {{http.regexp.{name}.1}}{own}{{http.regexp.{name}.2}} 301"""
+
+
+def _own_files(settings: Settings) -> str:
+    """The file that has a path as its own address, by whether the path matches `html_patterns`."""
+    return lines(
+        f'\t\t"~(?s)^(?:{pattern})$" "{file}"'
+        for pattern, file in (
+            (r"(?:\.html)?(/.*)?/|", "${1}/index.html"),
+            (r"\.html(/.*)", "${1}"),
+            (r".*/index\.html", "/.none"),
+            *([] if settings.ending else [(r".*\.html", "/.none")]),
+            ("(.*)", "${1}" if settings.ending else "${1}.html"),
+        )
+    )
+
+
 def _caddyfile(settings: Settings, rules: list[Rule]) -> str:
     prefix = unquote(settings.prefix)
-    entries = lines(_entry(settings, rule) for rule in with_slashes(rules)[:_RULES])
+    entries = lines(_entry(settings, rule) for rule in exact_rules(settings, rules)[:_RULES])
     strip = f'\turi strip_prefix "{prefix}"\n' if prefix else ""
     security = lines(f'\t\t{name} "{value}"' for name, value in SECURITY_HEADERS.items())
+    html = lines(f'\t\t"~^{pattern}$" .html' for pattern in html_patterns(settings, rules, _RULES))
     return config_file(f"""\
 @pagehook_site path_regexp "^{literal_pattern(prefix)}(/|$)"
 route @pagehook_site {{
@@ -52,29 +87,21 @@ route @pagehook_site {{
 		not path_regexp "/\\.well-known/[^.]"
 	}}
 	error @hidden 404
-{strip}	map {{path}} {{pagehook_page}} {{
-		"~(?s)^(/.+)/$" "${{1}}"
-		default /.none
+{strip}	map {{path}} {{pagehook_html}} {{
+{html}		default ""
 	}}
-	@page_with_slash {{
-		vars_regexp page {{http.request.orig_uri}} "^({RAW_PATH})/(\\?.*)?$"
-		file {{pagehook_page}}.html
-		not file {{path}}index.html
+	map {{path}} {{pagehook_page}} {{pagehook_ending}} {{
+		"~(?s)^(.*?)({"|".join(map(literal_pattern, SPELLINGS[1:]))})$" "${{1}}" "${{2}}"
+		"~(?s)^(.*)$" "${{1}}" none
 	}}
-	redir @page_with_slash {{http.regexp.page.1}}{{http.regexp.page.2}} 301
-	@folder_without_slash {{
-		vars_regexp folder {{http.request.orig_uri}} "^({RAW_PATH})(\\?.*)?$"
-		path_regexp "^/."
-		file {{path}}/index.html
-		not file {{path}}.html
+	map {{pagehook_html}}{{path}} {{pagehook_own}} {{
+{_own_files(settings)}	}}
+{lines(_redirects(settings))}	@not_there {{
+		path_regexp "(/|\\.html)$"
+		not file {{pagehook_own}}
 	}}
-	redir @folder_without_slash {{http.regexp.folder.1}}/{{http.regexp.folder.2}} 301
-	@no_index {{
-		path_regexp "./$"
-		not file {{path}}index.html
-	}}
-	error @no_index 404
-	try_files {{path}}.html {{path}}/index.html {{path}}
+	error @not_there 404
+	try_files {{pagehook_own}} {{path}}
 	header {{
 {security}		Cache-Control "{REVALIDATE}"
 	}}

@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from pagehook.hosts.redirects_file import headers, literal_location, source_of
-from pagehook.hosts.rules import Host, Limit, Rule, config_file, with_slashes
-from pagehook.project.addresses import RENAMED, as_named, encoded
+from pagehook.hosts.rules import Host, Limit, Rule, config_file
+from pagehook.hosts.spellings import PROOFS, home_rules, in_each_spelling
+from pagehook.project.addresses import (
+    RENAMED,
+    SPELLINGS,
+    address_of_exact_file,
+    as_named,
+    encoded,
+    page_file,
+    stem_of,
+)
 from pagehook.project.settings import Settings
 
 _RULES = 2000
@@ -12,8 +21,6 @@ _LINE_CHARACTERS = 1000
 _FREE_FILES, _PAID_FILES = 20_000, 100_000
 # What wrangler leaves out. Its other names begin with `.` or `_`, as no page's address does.
 _SKIPPED_AT_TOP, _SKIPPED = "functions", "node_modules"
-# Paths with an escape in their last, first or second segment. None can begin with `//`.
-_ESCAPED = ("/:a/*%:b", "/:a%:b", "/:a%:b/*", "/:a/:b%:c/*")
 
 
 def _stored(file: str) -> str:
@@ -35,44 +42,70 @@ def _shape(folder: str) -> str:
     return "".join(f"/{name}" if name.startswith(RENAMED) else f"/:p{n}_" for n, name in names)
 
 
-def _mount(public: str, stored: str) -> Iterator[str]:
-    """Serve a folder at another path. Cloudflare's own redirects would name the stored one."""
-    if public:
-        yield f"{public}/*/ {public}/:splat 301"
-    else:  # Cloudflare drops a final slash itself, but leaves the path decoded
-        yield from (f"{path}/ {path.replace('*', ':splat')} 301" for path in _ESCAPED)
-    yield f"{public}/index.html {stored}/ 200"
-    yield f"{public}/*.html {stored}/:splat 200"
-    if public:
-        yield f"{public}/* {stored}/:splat 200"
+def _respell(settings: Settings, ending: str) -> list[str]:
+    """Cloudflare's own redirects would lose the sub-path, name the stored folder and decode."""
+    # A pattern that began with `/*` could redirect to `//`, which is another host.
+    starts = {f"{settings.prefix}/:a/*": f"{settings.prefix}/:a/:splat"}
+    starts[f"{settings.prefix}/:a"] = f"{settings.prefix}/:a"
+    return [f"{start}{ending} {to}{settings.ending} 301" for start, to in starts.items()]
 
 
-def _rewrites(settings: Settings, rules: list[Rule]) -> tuple[list[str], list[str]]:
-    """The exact rules and the patterns that lead to files. Of each, the first match wins."""
-    prefix = settings.prefix
-    exact, patterns = [f"{prefix} / 200"] if prefix else [], []
-    for rule in rules:
-        if rule.kind == "index" and (source := source_of(settings, rule)):
-            stored = encoded("/" + _stored(f"{rule.address[1:]}/"))
-            exact += [f"{source} {source}/ 301"]
-            exact += [f"{source}/{name} {stored} 200" for name in ("", "index.html")]
+def _patterns(settings: Settings, rules: list[Rule], spared: set[str]) -> list[str]:
+    """Redirect every ending but the style's and the spared ones, and lead the rest to files."""
     shapes = {_shape(rule.address) for rule in rules if rule.kind == "renamed"}
-    for shape in sorted(shapes, key=lambda s: (s.count("/"), s.count(RENAMED), s), reverse=True):
-        public = prefix + as_named(shape)
-        patterns += [f"{public}/ {public} 301", *_mount(public, shape)]
-    return exact, [*patterns, *_mount(prefix, "")]
+    ordered = sorted(shapes, key=lambda s: (s.count("/"), s.count(RENAMED), s), reverse=True)
+    prefix, redirected = settings.prefix, set(SPELLINGS) - {settings.ending, *spared}
+
+    def rewrites(tails: dict[str, str]) -> Iterator[str]:
+        for shape in (*ordered, ""):
+            for tail, stored in tails.items():
+                yield f"{prefix}{as_named(shape)}{tail} {shape}{stored} 200"
+
+    patterns = [f"{prefix}/{name}:a.html /{name}:a 200" for name in PROOFS]
+    for ending in reversed(SPELLINGS[1:]):
+        if ending in redirected:
+            patterns += _respell(settings, ending)
+        elif ending == "/index.html":
+            patterns += rewrites({"/index.html": "/", "/*/index.html": "/:splat/"})
+    patterns += rewrites({"/*.html": "/:splat"})
+    if "" in redirected:  # a pattern cannot see the files, so what has a dot counts as one
+        patterns += rewrites({"/*.:x": "/:splat.:x", "/": "/", "/*/": "/:splat/"})
+        return patterns + _respell(settings, "")
+    return [*patterns, *rewrites({"/*": "/:splat"})] if prefix or shapes else patterns
+
+
+def _exact(settings: Settings, rules: Iterable[Rule]) -> list[str]:
+    written = (
+        f"{source} {_answer(rule)}"
+        for rule in rules
+        if rule.location.startswith(("/", "https://")) and (source := source_of(settings, rule))
+    )
+    return [line for line in written if len(line) <= _LINE_CHARACTERS]
+
+
+def _answer(rule: Rule) -> str:
+    if rule.kind != "own":
+        return f"{literal_location(rule)} 301"
+    is_page = rule.address.endswith(SPELLINGS[1:])
+    file = _stored(page_file(rule.address) if is_page else rule.address[1:])
+    return f"{encoded(address_of_exact_file(file))} 200"
 
 
 def _redirects(settings: Settings, rules: list[Rule]) -> str:
-    candidates = (
-        f"{source} {literal_location(rule)} 301"
-        for rule in with_slashes(rules)
-        if rule.location.startswith(("/", "https://")) and (source := source_of(settings, rule))
-    )
-    fitting = [line for line in candidates if len(line) <= _LINE_CHARACTERS]
-    exact, patterns = _rewrites(settings, rules)
+    prefix = settings.prefix
+    homes = [f"{prefix}/", *([] if settings.ending else [prefix])] if prefix else []
+    first = _exact(settings, home_rules(settings)) + [f"{home} / 200" for home in homes]
+    former = _exact(settings, in_each_spelling(settings, rules))
+    unusual = [rule for rule in rules if rule.kind in ("own", "spelling")]
+    exact, spared = _exact(settings, unusual), set()
+    if len(exact) < len(unusual) or len(exact) > _RULES // 2:
+        # No pattern may then take such an address away, or lead back to it.
+        owns = (rule.address for rule in unusual if rule.kind == "own")
+        spared = {"", *(address.removeprefix(stem_of(address)) for address in owns)}
+        exact, former = [], former + _exact(settings, (r for r in unusual if r.kind != "own"))
+    patterns = _patterns(settings, rules, spared)
     # Patterns go last, because every rule after one counts as a pattern too.
-    return config_file((exact + fitting)[: _RULES - len(patterns)], patterns)
+    return config_file((first + exact + former)[: _RULES - len(patterns)], patterns)
 
 
 def _too_many(files: Iterable[str], count: int) -> str:

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pagehook.hosts.redirects_file import headers, literal_location, source_of
-from pagehook.hosts.rules import Host, Limit, Rule, by_need, config_file
+from pagehook.hosts.rules import Host, Limit, Rule, config_file
+from pagehook.hosts.spellings import in_each_spelling
 from pagehook.project.addresses import served_at
 from pagehook.project.settings import Settings
 
@@ -17,13 +18,18 @@ _FILES_PER_FOLDER = 54_000
 
 def _redirects(settings: Settings, rules: list[Rule]) -> str:
     # Rules heed case, so an old address needs one as it was written and one as it was served.
-    former = by_need(rules)
-    lowered = [rule._replace(address=served_at(rule.address, settings.host)) for rule in former]
+    former = [
+        rule._replace(address=rule.address.removesuffix("/"))
+        for rule in in_each_spelling(settings, rules)
+    ]
+    written_as = {rule.address for rule in former}
     answers: dict[str, str] = {}
-    for rule in former + lowered:
-        if source := source_of(settings, rule):
-            answer = f"{literal_location(rule)} 301!" if rule.location else "/404.html 410!"
-            answers.setdefault(source, answer)
+    for rule in former:
+        lowered = served_at(rule.address, settings.host)
+        for address in (rule.address, *({lowered} - written_as)):
+            if source := source_of(settings, rule._replace(address=address)):
+                answer = f"{literal_location(rule)} 301!" if rule.location else "/404.html 410!"
+                answers.setdefault(source, answer)
     written = [f"{source} {answer}" for source, answer in answers.items()]
     mount = [f"{settings.prefix} / 200", f"{settings.prefix}/* /:splat 200"]
     return config_file(written[:_RULES], mount if settings.prefix else [])
@@ -43,4 +49,5 @@ HOST = Host(
     {"_redirects": _redirects, "_headers": headers},
     Limit(_FILES_PER_FOLDER, _too_many),
     stored=str.lower,
+    redirects_spellings=False,  # it adds and removes a final slash, but not `.html`
 )

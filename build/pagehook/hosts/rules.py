@@ -52,8 +52,9 @@ class Rule(NamedTuple):
     address: str  # decoded, and relative to base_url
     location: str  # encoded, and ready for the Location header; "" for a withdrawn page
     shadowed: bool = False  # a live page differs from it only in case
-    # Besides former addresses: a folder with an index.html of its own, and one that is renamed.
-    kind: Literal["former", "index", "renamed"] = "former"
+    # Besides former addresses: one that must answer as it is, though the style would not spell it
+    # so; another spelling of such an address; and a folder that is renamed.
+    kind: Literal["former", "own", "spelling", "renamed"] = "former"
 
     def path(self, settings: Settings) -> str:
         """The decoded path of the request."""
@@ -74,7 +75,7 @@ class Host(NamedTuple):
     files: dict[str, Callable[[Settings, list[Rule]], str]]
     limit: Limit | None = None
     stored: Callable[[str], str] = str  # the name that a file must have in the output
-    needs_folder_stubs: bool = False  # nothing else may answer `/old/`
+    needs_folder_stubs: bool = False  # it has no rules, so nothing else may answer `/old/`
     redirects_spellings: bool = True  # of a live page's address, by itself or by our rules
     # Of a JSON file, which cannot begin with the notice: whether it is one that we wrote.
     wrote_json: Callable[[Document], bool] = lambda config: False
@@ -88,12 +89,6 @@ def by_need(rules: list[Rule]) -> list[Rule]:
     """Former addresses, for when rules run out: first those without a stub page, last the 410s."""
     former = (rule for rule in rules if rule.kind == "former")
     return sorted(former, key=lambda r: (not r.location, not r.shadowed and can_stub(r.address)))
-
-
-def with_slashes(rules: list[Rule]) -> list[Rule]:
-    """By need, then each with a final slash, which can do without a rule by taking two hops."""
-    former = by_need(rules)
-    return former + [rule._replace(address=f"{rule.address}/") for rule in former]
 
 
 def can_stub(address: str) -> bool:

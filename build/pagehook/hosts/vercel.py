@@ -13,10 +13,11 @@ from pagehook.hosts.rules import (
     Rule,
     assets_path,
     by_need,
-    can_stub,
     config_file,
     literal_pattern,
 )
+from pagehook.hosts.spellings import PROOF_PATTERN, former_endings, home_rules
+from pagehook.project.addresses import SPELLINGS, encoded, stem_of
 from pagehook.project.documents import Document, encode_document
 from pagehook.project.settings import Settings
 
@@ -25,6 +26,12 @@ _CHARACTERS = 4096
 _UPLOADED_FILES = 15_000
 # What the CLI leaves out in any letter case, apart from hidden files.
 _SKIPPED = ("node_modules", "venv", "CVS", "__pycache__", "npm-debug.log", "config.gypi")
+# For each spelling, the other file that its page may be in.
+_OTHER_FILES = (
+    (r"(.+){.html}", "/index.html"),
+    ("(.+)/", ".html"),
+    (r"((?!.*(?:\.html|/)$).+)", ".html"),
+)
 
 
 def _literal(path: str) -> str:
@@ -43,50 +50,78 @@ def _redirect(source: str, destination: str) -> Document:
     return {"source": source, "destination": destination, "statusCode": 301}
 
 
-def _slashes(settings: Settings, rules: list[Rule]) -> list[Document]:
-    """In place of `trailingSlash`, which comes before our rules and spares no folder."""
-    folders = [rule for rule in rules if rule.kind == "index"]
-    hrefs = [settings.href(rule.address) for rule in folders]
-    spared = "".join(f"(?!{literal_pattern(href[1:])}/$)" for href in hrefs)
-    if len(spared) > _CHARACTERS // 2:  # with so many, a page answers with a slash as well
-        return []
-    return [
-        *(_redirect(_literal(settings.href(rule.address)), _destination(rule)) for rule in folders),
-        _redirect(rf"/:path({spared}[^/\\].*)/", "/:path"),
+def _former(settings: Settings, rule: Rule) -> Document:
+    endings = former_endings(settings, rule)
+    choice = "|".join(re.escape(ending) for ending in endings if ending)
+    source = _literal(settings.href(rule.address)) + f"{{({choice})}}" + "?" * ("" in endings)
+    return _redirect(source, _destination(rule))
+
+
+def _spellings(settings: Settings, rules: list[Rule]) -> list[Document]:
+    """In place of `trailingSlash`, which comes before our rules and spares no page."""
+    mount = _literal(settings.prefix)
+    others = home_rules(settings) + [rule for rule in rules if rule.kind == "spelling"]
+    redirects = [
+        _redirect(mount + _literal(encoded(rule.address)), _destination(rule))
+        for rule in others[: _RULES // 2]
     ]
+    owns = [rule.address for rule in rules if rule.kind == "own"]
+    for ending in SPELLINGS:
+        hrefs = (settings.href(own) for own in owns if own.removeprefix(stem_of(own)) == ending)
+        spared = [literal_pattern(href.removeprefix(f"{settings.prefix}/")) for href in hrefs]
+        spared += {"": [r".*\.[^/]*", ".*/"], ".html": [r".*/index\.html", PROOF_PATTERN[1:]]}.get(
+            ending, []
+        )
+        unless = f"(?!(?:{'|'.join(spared)})$)" if spared else ""
+        # With too many to spare, every page answers in this spelling as well.
+        if ending != settings.ending and len(unless) <= _CHARACTERS // 2:
+            source = rf"{mount}/:path({unless}[^/\\].*){{{ending}}}".removesuffix("{}")
+            redirects.append(_redirect(source, f"{mount}/:path{settings.ending}"))
+    return redirects
+
+
+def _rewrites(settings: Settings, has_clean_urls: bool) -> list[Document]:
+    """They apply to a path that is no file, and each in turn until one is."""
+    mount = _literal(settings.prefix)
+    pairs = [(mount, "/"), (f"{mount}/:path(.*)", "/:path")] if mount else []
+    if not has_clean_urls:
+        pairs += [
+            (f"{start}/:path{source}", f"/:path{file}")
+            for source, file in _OTHER_FILES
+            for start in dict.fromkeys((mount, ""))
+        ]
+    return [{"source": source, "destination": file} for source, file in pairs]
 
 
 def _config(settings: Settings, rules: list[Rule]) -> str:
     former = [rule for rule in by_need(rules) if rule.location]
-    # Clean URLs come first, and take `.html` off an old address before its rule can match.
-    former += [
-        rule._replace(address=rule.address.removesuffix(".html"))
-        for rule in former
-        if rule.address.endswith(".html") and can_stub(rule.address)
-    ]
-    pairs = (
-        (_literal(settings.href(rule.address)) + "{/}?", _destination(rule)) for rule in former
+    spellings = _spellings(settings, rules)
+    # `/a.html` goes before `/a`, which matches that too.
+    former = sorted(
+        former[: _RULES - len(spellings)], key=lambda r: not r.address.endswith(".html")
     )
-    redirects = [_redirect(*pair) for pair in pairs if max(map(len, pair)) <= _CHARACTERS]
-    slashes = _slashes(settings, rules)
+    redirects = [
+        redirect
+        for redirect in (_former(settings, rule) for rule in former)
+        if max(len(redirect["source"]), len(redirect["destination"])) <= _CHARACTERS
+    ]
+    # Clean URLs come before every rule, and take `.html` off every path.
+    has_clean_urls = not (settings.ending or any(r.address.endswith(".html") for r in rules))
     by_source = {
         "/(.*)": SECURITY_HEADERS,
         f"{_literal(assets_path(settings))}/(.*)": {"Cache-Control": IMMUTABLE},
     }
     config: Document = {
         "outputDirectory": ".",  # or a folder named public would become the whole site
-        "cleanUrls": True,
-        "redirects": [*redirects[: _RULES - len(slashes)], *slashes],
+        "cleanUrls": has_clean_urls,
+        "redirects": redirects + spellings,
         "headers": [
             {"source": source, "headers": [{"key": k, "value": v} for k, v in headers.items()]}
             for source, headers in by_source.items()
         ],
     }
-    if prefix := _literal(settings.prefix):
-        config["rewrites"] = [
-            {"source": prefix, "destination": "/"},
-            {"source": f"{prefix}/:path(.*)", "destination": "/:path"},
-        ]
+    if rewrites := _rewrites(settings, has_clean_urls):
+        config["rewrites"] = rewrites
     return encode_document(config).decode()
 
 

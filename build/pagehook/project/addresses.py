@@ -17,6 +17,7 @@ from pagehook.system.digests import digest
 
 SEGMENT_BYTES = 250  # leaves room for ".html" in a 255-byte file name
 ENDINGS = {"plain": "", "slash": "/", "html": ".html"}  # of each `url_style`
+SPELLINGS = ("", "/", ".html", "/index.html")  # the endings with which a page may be asked for
 RENAMED = "_ph-"  # begins the name of a folder that a host would not upload under its own
 
 # Nearly every real path matches, and is then its own address and its own URL.
@@ -133,8 +134,30 @@ def page_file(address: str) -> str:
     return address[1:] if address.endswith(".html") else f"{address[1:]}.html"
 
 
+def page_files(address: str) -> tuple[str, str]:
+    """The files that a page may be in, whatever its ending."""
+    return page_file(bare(address)), page_file(spelt(bare(address), "/"))
+
+
+def exact_file(address: str) -> str:
+    """A name that tells the ending too, as a bucket needs: `/a/b.html` has a/b.html.html."""
+    return page_file(address) + (".html" if address.endswith(".html") else "")
+
+
+def address_of_exact_file(file: str) -> str:
+    if f"/{file}".endswith("/index.html"):
+        return spelt(f"/{file}".removesuffix("/index.html"), "/")
+    return f"/{file}".removesuffix(".html")
+
+
 def bare_address_of_file(file: str) -> str:
-    return bare(f"/{file}".removesuffix("/index.html"))
+    """Of a page's file or exact file."""
+    return bare(address_of_exact_file(file))
+
+
+def stem_of(path: str) -> str:
+    """A requested path without its ending, in any of the spellings."""
+    return next(path.removesuffix(e) for e in reversed(SPELLINGS) if path.endswith(e))
 
 
 def encoded(address: str) -> str:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from stat import S_ISREG
@@ -15,13 +15,24 @@ from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from pagehook.hosts import host_of, is_public
-from pagehook.hosts.rules import SECURITY_HEADERS, cache_control, content_type
-from pagehook.project.addresses import encoded_url, is_under, page_file, served_at
+from pagehook.hosts.rules import SECURITY_HEADERS, cache_control, can_stub, content_type
+from pagehook.hosts.spellings import in_turn
+from pagehook.project.addresses import (
+    address_of_exact_file,
+    bare,
+    encoded_url,
+    is_under,
+    page_file,
+    page_files,
+    served_at,
+    stem_of,
+)
 from pagehook.project.folders import Folders
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import CurrentSettings, Settings
 from pagehook.site.built import BuiltSite
-from pagehook.site.plan.claims import RedirectRule
+from pagehook.site.plan.claims import Claim, RedirectRule, Stub, file_key
+from pagehook.site.plan.former import is_page
 
 _READ_AT_ONCE = 512 * 1024  # up to here, a thread would cost more than the read
 
@@ -48,27 +59,58 @@ class SiteFiles:
                 return RedirectResponse(settings.prefix, 302)
             return self._error(settings, 404)
         given = path.removeprefix(prefix)
-        address = given.removesuffix("/")
         if "//" in given:
             return self._error(settings, 404)
         query = encoded_url(request.scope["query_string"].decode("latin-1"))
-        if rule := self._rule(address):
+        if rule := self._rule(settings, given):
             return _moved(rule.location, query) if rule.location else self._error(settings, 410)
-        page, index = (page_file(address), address), (f"{address}/index.html"[1:], f"{address}/")
-        places = [page, (given[1:], given), index] if given == address else [index, page]
-        for file, own in places:
+        elsewhere = None
+        for file, addresses in self._places(settings, given):
             if response := self._file(settings, file, request.headers):
-                is_there = given == served_at(own, settings.host)
-                return response if is_there else _moved(settings.href(own), query)
-        return self._error(settings, 404)
+                if not addresses:
+                    return elsewhere or response
+                if given in (served_at(address, settings.host) for address in addresses):
+                    return response
+                elsewhere = elsewhere or _moved(settings.href(addresses[0]), query)
+        return elsewhere or self._error(settings, 404)
 
-    def _rule(self, address: str) -> RedirectRule | None:
-        # Without the cache, the stub pages still redirect.
+    def _places(self, settings: Settings, given: str) -> Iterator[tuple[str, list[str]]]:
+        """The files that a path may stand for, and the addresses of each; a stub has none."""
+        stem = stem_of(given)
+        if not stem:  # in the plain style, a proxy may add the slash to a sub-path
+            yield page_file(""), ["/"] if settings.ending else ["", "/"]
+            return
+        stubs = []
+        files = in_turn(settings, given[len(stem) :], *page_files(stem))
+        for file in files if stem == bare(stem) else ():
+            claim, named = self._winner(file_key(file)), f"/{file}"
+            if isinstance(claim, Stub):
+                stubs.append(file)
+            elif claim and is_page(claim):
+                yield file, [claim.address]
+            elif claim and not named.endswith("/index.html"):
+                yield file, [named]
+            else:  # also what the last build knows nothing of
+                yield file, [address_of_exact_file(file), named]
+        if given == stem:
+            yield given[1:], [given]
+        yield from ((file, []) for file in stubs)
+
+    def _rule(self, settings: Settings, given: str) -> RedirectRule | None:
+        stem = stem_of(given)
+        names = [given.removesuffix("/"), *([stem] if can_stub(stem) else [])]
+        for name in dict.fromkeys(names):
+            rule = self._winner(RedirectRule.key_of(name))
+            if isinstance(rule, RedirectRule) and rule.location != settings.href(given):
+                return rule
+        return None
+
+    def _winner(self, key: str) -> Claim | None:
+        # Without the cache, the pages are still served and the stub pages still redirect.
         with suppress(sqlite3.Error, OSError, UnicodeError, msgspec.DecodeError):
             if self._built.database.path.exists():
                 self._built.database.follow()
-                rule = self._built.winner(RedirectRule.key_of(address))
-                return rule if isinstance(rule, RedirectRule) else None
+                return self._built.winner(key)
         return None
 
     def _error(self, settings: Settings, status: int) -> Response:
@@ -82,7 +124,7 @@ class SiteFiles:
     def _file(self, settings: Settings, file: str, asked: Headers) -> Response | None:
         if not is_public(file):
             return None
-        is_page = file.endswith(".html")
+        is_html = file.endswith(".html")
         with suppress(OSError, ValueError, SetupError):
             static = self._static(settings.output)
             path, stat = static.lookup_path(host_of(settings).stored(file))
@@ -93,11 +135,11 @@ class SiteFiles:
             headers["ETag"] = f'"{stat.st_mtime_ns:x}-{stat.st_size:x}-{stat.st_ino:x}"'
             if static.is_not_modified(Headers(headers), asked) and not self._decorate:
                 return Response(status_code=304, headers=headers)
-            if not is_page and (stat.st_size > _READ_AT_ONCE or "range" in asked):
+            if not is_html and (stat.st_size > _READ_AT_ONCE or "range" in asked):
                 return FileResponse(path, headers=headers, media_type=content_type(file))
             with open(path, "rb") as opened:
                 data = opened.read()
-            if is_page:
+            if is_html:
                 return self._html(data, headers)
             return Response(data, headers=headers, media_type=content_type(file))
         return None

@@ -1,12 +1,21 @@
 """Former addresses: a rule for the host, and a stub page for wherever rules do not reach."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pagehook.content.model.article import Location
-from pagehook.hosts import host_of, rules
+from pagehook.hosts import host_of, is_public, rules
 from pagehook.hosts.stubs import stub_page
-from pagehook.project.addresses import RENAMED, bare, clean_path, encoded_url, page_file, parent_of
+from pagehook.project.addresses import (
+    RENAMED,
+    SPELLINGS,
+    bare,
+    clean_path,
+    encoded_url,
+    ending_of,
+    page_file,
+    stem_of,
+)
 from pagehook.project.settings import Settings
 from pagehook.site.html.links import Destination, follow, in_language, link_name, outside_location
 from pagehook.site.plan import lists
@@ -14,6 +23,8 @@ from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.claims import (
     Claim,
     File,
+    Html,
+    Membership,
     Pointer,
     Redirect,
     RedirectRule,
@@ -22,17 +33,26 @@ from pagehook.site.plan.claims import (
     Twin,
     file_key,
 )
-from pagehook.site.plan.former import spellings
+from pagehook.site.plan.former import OldSpelling, is_page, spellings
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import NotYetError, Renderer
+from pagehook.system.digests import digest
 
 _RENAMED_FOLDER = re.compile(rf".*/{RENAMED}[^/]+/")
+_OWN_ADDRESSES = "own-addresses"  # a list
 _HOME_MADE, _WITHDRAWN, _MOVED, _CONFIGURED = "0123"  # the precedence of redirects
 
 
 class HostFile(File):
     def turn(self) -> Turn:
         return Turn.AFTER_REDIRECTS
+
+
+class OwnAddress(Claim):
+    """That of a page or file, where the style alone would lead a host to redirect it."""
+
+    def memberships(self) -> list[Membership]:
+        return [(_OWN_ADDRESSES, digest(self.address.encode()))]
 
 
 def _configured(settings: Settings) -> list[Redirect]:
@@ -64,6 +84,12 @@ def _other_names(settings: Settings, article: Placement) -> list[Claim]:
     if article.former_settings:  # other proxied paths gave its translations other addresses
         locations = locations + [edition.location for edition in article.editions.values()]
     live = {bare(edition.location.address(settings)) for edition in article.editions.values()}
+    if not host_of(settings).redirects_spellings:
+        claims += [
+            OldSpelling(old, source)
+            for location in card.former
+            if location.ending and bare(old := location.address(settings)) in live
+        ]
     return claims + [
         Redirect(
             former,
@@ -111,20 +137,50 @@ def _resolve(renderer: Renderer, redirect: Redirect) -> None:
     renderer.notes.claims.append(RedirectRule(address, location, shadowed=bool(occupants)))
     if location and rules.can_stub(address):
         has_folder = host.needs_folder_stubs and stem == address and not occupants
-        own = renderer.settings.spelt(stem) if stem == address else address
-        renderer.notes.claims += [
-            Stub(name, renderer.absolute(location), redirect.source)
-            for name in dict.fromkeys([own, f"{stem}/"] if has_folder else [own])
-        ]
+        names = [renderer.settings.spelt(stem), *([f"{stem}/"] if has_folder else [])]
+        names = [address] if stem != address and host.needs_folder_stubs else names
+        url = renderer.absolute(location)
+        renderer.notes.claims += [Stub(name, url, redirect.source) for name in dict.fromkeys(names)]
+
+
+def _resolve_spelling(renderer: Renderer, old: OldSpelling) -> None:
+    settings, page = renderer.settings, renderer.reader.at(old.address)
+    if page is None or not is_page(page) or page.file() == page_file(old.address):
+        return
+    if isinstance(page, Html) and renderer.reader.has_failed(page):
+        raise NotYetError  # its last good page is in that file
+    if host_of(settings).needs_folder_stubs:
+        renderer.notes.claims.append(Stub(old.address, settings.url(page.address), old.source))
+    elif ending_of(old.address) != "/":  # which the host takes off itself
+        rule = RedirectRule(old.address, settings.href(page.address), shadowed=False)
+        renderer.notes.claims.append(rule)
 
 
 def place(renderer: Renderer, file: str) -> str:
-    """The name that the host needs a file to have. A renamed folder gets a rule to reach it."""
+    """The name that the host needs a file to have. It also gets the rules that lead to it."""
     stored = host_of(renderer.settings).stored(file)
     if stored != file and (renamed := _RENAMED_FOLDER.match(f"/{stored}")):
         # Its final slash tells it from a former address.
         renderer.notes.claims.append(RedirectRule(renamed[0], "", shadowed=False))
+    if claim := renderer.reader.plan.winner(file_key(file)):
+        renderer.notes.claims += map(OwnAddress, _unusual(claim, file, renderer.settings))
     return stored
+
+
+def _unusual(claim: Claim, file: str, settings: Settings) -> list[str]:
+    """A file's addresses, unless a host can tell them from the style."""
+    address = claim.address
+    if is_page(claim):
+        # To a pattern, `/v1.2` looks like a file.
+        is_dotted = settings.ending and "." in bare(address).rpartition("/")[2]
+        is_unusual = address and (ending_of(address) != settings.ending or is_dotted)
+        return [address] if is_unusual and not isinstance(claim, Stub) else []
+    if file in ("404.html", "index.html") or not is_public(file):
+        return []
+    if file.endswith("/index.html"):
+        return [address, address.removesuffix("index.html")]
+    looks_like_page = settings.ending and "." not in file.rpartition("/")[2]
+    return [address] if looks_like_page or file.endswith(".html") else []
 
 
 def _location(renderer: Renderer, redirect: Redirect) -> str:
@@ -145,6 +201,22 @@ def _render_stub(renderer: Renderer, stub: Stub) -> bytes:
     return stub_page(stub.url, renderer.settings.default_language)
 
 
+def _own_rules(renderer: Renderer, former: set[str]) -> Iterator[rules.Rule]:
+    """The unusual addresses, and those of their other spellings that nothing else has."""
+    reader, settings = renderer.reader, renderer.settings
+    addresses = sorted(own.address for own in reader.first(_OWN_ADDRESSES, OwnAddress))
+    taken = former.union(addresses)
+    for address in addresses:
+        href, stem = settings.href(address), stem_of(address)
+        yield rules.Rule(address, href, kind="own")
+        page = reader.at(stem)
+        if page and is_page(page) and not isinstance(page, Stub) and page.address != address:
+            continue
+        others = [stem + ending for ending in SPELLINGS if stem + ending not in taken]
+        taken.update(others)
+        yield from (rules.Rule(other, href, kind="spelling") for other in others)
+
+
 def _render_host_file(renderer: Renderer, claim: HostFile) -> bytes:
     settings = renderer.settings
     found = [
@@ -153,17 +225,14 @@ def _render_host_file(renderer: Renderer, claim: HostFile) -> bytes:
         else rules.Rule(rule.address, rule.location, rule.shadowed)
         for rule in renderer.reader.first(lists.RULES, RedirectRule)
     ]
-    found += [
-        rules.Rule(folder, f"{settings.href(folder)}/", kind="index")
-        for address in renderer.theme.assets.values()
-        if address.endswith("/index.html") and (folder := parent_of(address))
-        if not renderer.reader.live(folder)
-    ]
+    found += _own_rules(renderer, {rule.address for rule in found})
     return host_of(settings).files[claim.file()](settings, sorted(found)).encode()
 
 
 KINDS = [
     Kind(Redirect, _resolve, of_site=_configured, of_article=_other_names),
+    Kind(OldSpelling, _resolve_spelling),
+    Kind(OwnAddress, lambda renderer, claim: None),
     Kind(Stub, _render_stub),
     Kind(HostFile, _render_host_file, of_site=_host_files),
 ]

@@ -6,7 +6,16 @@ from pagehook.hosts import host_of
 from pagehook.project.addresses import bare, ending_of, page_file, spelt
 from pagehook.project.settings import Settings
 from pagehook.site.plan.addresses import SHARED
-from pagehook.site.plan.claims import Claim, Generated, Html, Redirect, Stub
+from pagehook.site.plan.claims import Claim, Generated, Html, Redirect, Turn
+
+
+class OldSpelling(Claim):
+    """An address that a live page had with another ending, and so in another file."""
+
+    source: str
+
+    def turn(self) -> Turn:
+        return Turn.AFTER_PAGES
 
 
 def spellings(address: str, settings: Settings, former: Sequence[Settings]) -> list[str]:
@@ -15,8 +24,11 @@ def spellings(address: str, settings: Settings, former: Sequence[Settings]) -> l
     return [bare(address), f"{bare(address)}.html"] if ".html" in endings else [bare(address)]
 
 
-def _is_page(claim: Claim) -> bool:
-    return claim.file() == page_file(claim.address) and claim.address != "/404.html"
+def is_page(claim: Claim) -> bool:
+    """Not a file of the owner's, which is at its name whatever the style."""
+    if isinstance(claim, Generated):
+        return claim.file() == page_file(claim.address) and claim.address != "/404.html"
+    return isinstance(claim, Html)
 
 
 def moved(
@@ -27,7 +39,7 @@ def moved(
     for claim in claims:
         if not isinstance(claim, Html | Generated):
             continue
-        address = path = bare(claim.address) if _is_page(claim) else claim.address
+        address = path = bare(claim.address) if is_page(claim) else claim.address
         if lang != settings.default_language:
             path = settings.untranslated(address, lang)
         is_per_language = hasattr(claim, "lang")
@@ -35,7 +47,7 @@ def moved(
             old = _in_shared_folder(path, settings, before)
             old = before.localised(old, lang) if is_per_language else old
             if old and old != address:
-                names = spellings(old, settings, former) if _is_page(claim) else [old]
+                names = spellings(old, settings, former) if is_page(claim) else [old]
                 redirects += [Redirect(name, address or "/") for name in names]
     return redirects
 
@@ -49,14 +61,14 @@ def _in_shared_folder(path: str, settings: Settings, before: Settings) -> str:
 def old_spellings(
     claims: Iterable[Claim], settings: Settings, former: Sequence[Settings]
 ) -> list[Claim]:
-    """Stub pages in the files of an earlier style, for a host that redirects no spelling."""
+    """The addresses of an earlier style, for a host that redirects no spelling."""
     # Any host finds the folder for a plain address.
     endings = {before.ending for before in former} - {"", settings.ending}
     if not endings or host_of(settings).redirects_spellings:
         return []
     return [
-        Stub(old, settings.url(claim.address), claim.origin())
-        for claim in filter(_is_page, claims)
+        OldSpelling(old, claim.origin())
+        for claim in filter(is_page, claims)
         for ending in sorted(endings)
         if page_file(old := spelt(bare(claim.address), ending)) != claim.file()
     ]

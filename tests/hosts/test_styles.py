@@ -1,0 +1,127 @@
+"""Each address style on `pagehook serve` and each real server."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from vercel_routes import VercelRoutes
+from web_servers import ask, in_own_network, web_server
+
+from pagehook.project.addresses import ENDINGS, SPELLINGS
+from support import Site, article, eventually, parse
+
+PAGES = (
+    "/answers",
+    "/de",
+    "/de/answers/one",
+    "/answers/one",
+    "/answers/one/child",
+    "/answers/日本",
+)
+PAGES += ("/日/a", "/answers/v1.2", "/functions", "/functions/sum")
+KEPT = {"/2019/post": ".html", "/2019/旧": ".html", "/about": "/", "/about/团队": "/"}
+FILES = ("proof.html", "demo/index.html", "LICENSE", "a.b/c.txt")
+
+
+def build(root, host, style, prefix, earlier=None):
+    def configure(style):
+        settings = f'host = "{host}"\nurl_style = "{style}"\n[redirects]\n"/p.html" = "/about"'
+        site.configure(settings, f"https://example.com{prefix}")
+
+    site = Site(root)
+    configure(earlier or style)
+    site.publish(article(de=True))
+    for number, path in enumerate(PAGES[4:]):
+        if path != "/functions":
+            site.publish(article(f"page{number}", path=path))
+    for number, (path, ending) in enumerate(KEPT.items()):
+        site.page(f"kept{number}.md", f"---\npath: {path}{ending}\n---\n# Kept\nText")
+    for file in FILES:
+        site.write(f"templates/static/{file}", f"This is {file}")
+    for path in ("/answers/旧", "/answers/moved"):
+        site.update(article("moved", path=path))
+    site.publish(article("gone"))
+    site.build()
+    site.unpublish(article("gone"))
+    configure(style)
+    site.build()
+    site.write("site_output/google0123456789abcdef.html", "This is google0123456789abcdef.html")
+    return site
+
+
+def check_style(host, style, prefix):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)  # Apache reads as another user
+        earlier = {"plain": "slash", "slash": "html", "html": "plain"}[style] if prefix else None
+        site = build(Path(folder) / "site", host, style, prefix, earlier)
+        if host == "vercel":
+            get = VercelRoutes(site.output).get
+            requests(host, ENDINGS[style], prefix, lambda path: get(quote(path, "/?=&%")))
+            return
+        with web_server(host, site, prefix) as port:
+            requests(host, ENDINGS[style], prefix, lambda path: ask(port, quote(path, "/?=&%")))
+
+
+def requests(host, ending, prefix, get):
+    home = f"{prefix}/" if ending or not prefix else prefix
+    eventually(lambda: get(home)[0] == 200)
+
+    def assert_leads(path, own):
+        for query in ("", "?a=%0d&b=/"):
+            assert get(path + query)[:2] == (301, quote(own) + query), (path, get(path)[:2])
+
+    pages = {prefix + page: prefix + page + ending for page in PAGES} | {prefix: home}
+    for stem, own in (pages | {prefix + s: prefix + s + e for s, e in KEPT.items()}).items():
+        status, _, body, headers = get(own)
+        assert (status, headers.get_content_type()) == (200, "text/html"), (own, status)
+        assert headers["X-Content-Type-Options"] == "nosniff", own
+        canonical = parse(body).find(".//link[@rel='canonical']").get("href")
+        assert canonical == f"https://example.com{quote(own)}"
+        for other in {stem + spelling for spelling in SPELLINGS} - {own} if own != home else ():
+            assert_leads(other, own)
+    assert_leads(f"{prefix}/index.html", home)
+    if prefix and ending:
+        assert_leads(prefix, home)
+    assert get(f"{prefix}/")[0] == 200
+
+    for file in (*FILES, "google0123456789abcdef.html"):
+        assert get(f"{prefix}/{file}")[::2] == (200, f"This is {file}"), file
+    assert get(f"{prefix}/demo/")[::2] == (200, "This is demo/index.html")
+    assert_leads(f"{prefix}/demo", f"{prefix}/demo/")
+    assert_leads(f"{prefix}/proof", f"{prefix}/proof.html")
+    assert_leads(f"{prefix}/p.html", f"{prefix}/about/")
+    assert get(f"{prefix}/sitemap.xml")[0] == 200
+
+    for spelling in SPELLINGS:
+        assert_leads(f"{prefix}/answers/旧{spelling}", f"{prefix}/answers/moved{ending}")
+        for path, expected in (("/answers/gone", 410), ("/nothing", 404)):
+            status, location, body, _ = get(prefix + path + spelling)
+            if host in (
+                "cloudflare",
+                "vercel",
+            ):  # they have no 410, and their rules cannot see the files
+                expected = 404
+                status, _, body, _ = get(location or prefix + path + spelling)
+            assert (status, "Page not found" in body) == (expected, True), (path, spelling, status)
+        for path in ("//example.org", "/%2Fexample.org", "//answers", "/answers%2Ehtml"):
+            location = get(prefix + path + spelling)[1]
+            assert not location.startswith("//")
+            assert location != prefix + path + spelling
+
+
+@pytest.mark.parametrize("prefix", ["", "/news"])
+@pytest.mark.parametrize("style", ENDINGS)
+@pytest.mark.parametrize("host", ["portable", "nginx", "caddy", "apache", "cloudflare", "vercel"])
+def test_a_page_has_one_address_and_the_others_lead_to_it(host, style, prefix):
+    """Under the sub-path, the site had another style before."""
+    if host == "cloudflare":
+        in_own_network(__file__, host, style, prefix)
+    else:
+        check_style(host, style, prefix)
+
+
+if __name__ == "__main__":
+    check_style(*sys.argv[1:])
