@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_CHARACTERS = 500
 _ASCII_PUNCTUATION = bytes(code for code in range(128) if not re.match(r"[\w -]", chr(code)))
 _KEPT_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 
 
 def anchor_of(heading: str) -> str:
     """Lower case, without punctuation or symbols, and a hyphen for each space."""
-    text = heading[:_CHARACTERS].lower()
+    text = heading.lower()
     if text.isascii():
         text = text.encode().translate(None, _ASCII_PUNCTUATION).decode()
     elif not text.replace(" ", "").isalpha():

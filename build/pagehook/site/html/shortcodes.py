@@ -11,7 +11,7 @@ from markupsafe import Markup
 from pagehook.content.model.article import Copy
 from pagehook.content.model.file_links import site_link, with_site_links
 from pagehook.content.model.markup import with_attributes, with_urls, words_in
-from pagehook.content.model.page_names import split_markdown_name
+from pagehook.content.model.page_names import split_page_name
 from pagehook.content.model.shortcodes import Shortcode, shortcodes_in, split_shortcodes
 from pagehook.project.addresses import is_relative
 from pagehook.project.problems import ContentError, Problem
@@ -69,7 +69,7 @@ class Expander:
     ) -> None:
         self._renderer = renderer
         self._lang = page.lang
-        own = (file for file in page.files if split_markdown_name(file) == (page.source, page.lang))
+        own = (file for file in page.files if split_page_name(file) == (page.source, page.lang))
         self._file = next(own, page.source)
         self._links = links
         self._sanitise = sanitise

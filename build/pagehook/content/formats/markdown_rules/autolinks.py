@@ -12,8 +12,12 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-_SCHEME = r"(?i)(?<![a-z])https?\Z"
-_HOST = r"[a-zA-Z0-9_.-]{1,253}+(?<=[a-zA-Z0-9])(?![\u00c0-\u2dff])|[^\W_][\w.-]{0,252}+"
+_SCHEME = r"(?i)(?<![a-z])(?:https?|ftp)\Z"
+_EMOJI = r"\U0001f300-\U0001faff"
+_HOST = (  # an ASCII one ends where an East Asian word begins
+    rf"[a-zA-Z0-9_.-]{{1,253}}+(?<=[a-zA-Z0-9])(?![\u00c0-\u1fff]|[{_EMOJI}]\.\w)"
+    rf"|(?![_.-])[\w.{_EMOJI}-]{{1,253}}+"
+)
 _REST = r"[^\s<`“”‘«»…—\u3001-\u3003\u3008-\u3011\u3014-\u301f\uff01-\uff0f\uff1a-\uff20\uff5e]*+"
 _ENTITY_AT_END = r"&[a-zA-Z0-9]+;\Z"
 _EMAIL = (
