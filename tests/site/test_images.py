@@ -2,9 +2,12 @@
 
 import base64
 import io
+import posixpath
 import re
 import struct
 import zlib
+from html import unescape
+from urllib.parse import unquote
 
 import pytest
 from PIL import Image, ImageCms, ImageSequence, PngImagePlugin
@@ -237,3 +240,38 @@ def test_a_cover_that_is_cut_short_is_reported_and_left_out_until_it_is_whole(si
         site.write("content/pages/guides/a.jpg", image())
         assert site.build().problems == []
         assert (site.output / parse(site.html("/guides/a")).find(".//img").get("src")[1:]).exists()
+
+
+def test_every_kind_of_file_that_a_page_refers_to_is_published(site):
+    site.configure('url_style = "slash"', base_url="https://example.com/news")
+    text = """\
+---
+title: T
+path: /2020/01/trip
+---
+<video src=clip.mp4 poster='sub/still.svg'><track src="en.vtt"></video>
+<audio><source src="./a&amp;b.ogg"></audio>
+<picture><source media="print" srcset="one.svg 1x,two.svg 2x"><img src="../up.svg" alt=""></picture>
+
+[a](map.geojson?v=1) [b](Makefile) [c](<my notes.tar.gz>) [d](caf%C3%A9.pdf#page=2) [e](100%.txt)
+[f][ref] [demo](demo.html) [next](../next/) [source](../draft.md) [hidden](../_drafts/x.pdf)
+
+[ref]: sub/model.safetensors
+"""
+    used = [
+        *("clip.mp4", "sub/still.svg", "en.vtt", "a&b.ogg", "one.svg", "two.svg", "../up.svg"),
+        *("map.geojson", "Makefile", "my notes.tar.gz", "café.pdf", "100%.txt", "demo.html"),
+        *("sub/model.safetensors", "../in-html.mp3"),
+    ]
+    for name in (*used, "unused.pdf", "../secret.pdf", "../_drafts/x.pdf"):
+        site.write(posixpath.normpath(f"content/pages/posts/trip/{name}"), "file")
+    site.write("content/pages/posts/trip/index.md", text)
+    site.write("content/pages/posts/next.html", "---\ntitle: N\n---\n<audio src=in-html.mp3>")
+    site.write("content/pages/posts/draft.md", "---\ndraft: true\n---\n# D\n[a](secret.pdf)")
+    site.build()
+    published = {f"/{name}" for name, data in tree(site.output).items() if data == b"file"}
+    assert published == {posixpath.normpath(f"/posts/trip/{name}") for name in used}
+    assert not list(site.output.rglob("*.md"))
+    html = site.read("2020/01/trip/index.html") + site.read("posts/next/index.html")
+    urls = {unquote(unescape(url)) for url in re.findall(r'/news(/posts/[^"?# ]+)', html)}
+    assert published | {"/posts/next/"} <= urls

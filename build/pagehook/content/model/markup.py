@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from html import escape, unescape
 
+from pagehook.content.html.srcset import candidates
+
 # These are compiled when first used, because most builds need none of them.
 _TAG = (
     r"(?s)<!--(?:-?>|.*?(?:-->|\Z))|<(?P<closes>/?)(?P<name>[a-zA-Z][^\s/<>]*+)"
     r"""(?P<attributes>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+){0,400}+)>"""
 )
 _ATTRIBUTE = r"""([^\s=/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?"""
-_CANDIDATE = r"([^\s,](?:,*+[^\s,]++)*+)(,++|[^,]*+)"
 _CSS_URL = r"""(url\(\s*+['"]?)([^'"()]++)"""
 _RAW_TEXT = ("script", "style", "textarea")
 _CODE = ("code", "pre")
@@ -93,7 +94,8 @@ def with_urls(name: str, value: str, change: Callable[[str], str | None]) -> str
     if name in _URL_NAMES:
         return change(value)
     if name.endswith("srcset"):
-        return re.sub(_CANDIDATE, lambda found: (change(found[1]) or "") + found[2], value)
+        changed = ((change(url), size) for url, size in candidates(value))
+        return ", ".join(f"{url} {size}".strip() for url, size in changed if url)
     if name == "style":
         return re.sub(_CSS_URL, lambda found: found[1] + (change(found[2]) or ""), value)
     return value

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 import msgspec
 
 from pagehook.content.model.article import Article, Copy
+from pagehook.content.model.page_names import split_markdown_name
 from pagehook.content.model.shortcodes import MARK
 from pagehook.project.addresses import encoded, encoded_url, is_relative, split_link
 from pagehook.project.problems import Problem
@@ -21,21 +22,25 @@ from pagehook.site.theme.variables import ShownSection
 from pagehook.system.digests import digest
 from pagehook.system.memo import Memo
 
-_SLOW_TO_REWRITE = 1500  # tags; about 50 ms of bleach
+_SLOW_TO_REWRITE = 1500  # tags; about 50 ms of repair
 _HAS_EXTENSION = re.compile(r"\.[^/.?#]++(?:$|[?#])")
 _IMAGE = re.compile(r'<img (?![^<>]*\b(?:width|height)=")(?=[^<>]*\bsrc="([^"]*)")')
 
 
-def _rewritten(html: str) -> str:
+def _rewritten(html: str, source: str) -> str:
     if not needs_rewriting(html):
         return html
     from pagehook.site.html.repair import rewrite
 
-    return rewrite(html)
+    return rewrite(html, rendered=split_markdown_name(source) is not None)
 
 
 def _rewritten_bodies(
-    cache: Path, subject: str, copy: Copy, before_slow_work: Callable[[], None] = lambda: None
+    cache: Path,
+    source: str,
+    translation: str,
+    copy: Copy,
+    before_slow_work: Callable[[], None] = lambda: None,
 ) -> list[str]:
     """Each section's HTML, ready for nh3."""
     bodies = [section.body_html for section in copy.sections]
@@ -45,16 +50,16 @@ def _rewritten_bodies(
     def rewrite_all() -> bytes:
         if sum(body.count("<") + len(body) // 100 for body in bodies) > _SLOW_TO_REWRITE:
             before_slow_work()
-        return msgspec.json.encode([_rewritten(body) for body in bodies])
+        return msgspec.json.encode([_rewritten(body, source) for body in bodies])
 
-    memo = Memo(cache, f"bodies {subject}", digest(msgspec.json.encode(bodies)))
+    memo = Memo(cache, f"bodies {translation} {source}", digest(msgspec.json.encode(bodies)))
     return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
 
 
 def prepare_bodies(cache: Path, source: str, article: Article) -> None:
     for location, copy in article.editions():
         translation = location.lang if location.translated else ""
-        _rewritten_bodies(cache, f"{translation} {source}", copy)
+        _rewritten_bodies(cache, source, translation, copy)
 
 
 def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> list[ShownSection]:
@@ -63,7 +68,7 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> l
     is_own = page.source.startswith("pages/")
 
     def clean(html: str) -> str:
-        return with_empty_ids(sanitiser.clean(_rewritten(html), links.mend))
+        return with_empty_ids(sanitiser.clean(_rewritten(html, page.source), links.mend))
 
     if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
         from pagehook.site.html.shortcodes import Expander
@@ -75,7 +80,8 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> l
         translation = "" if page.lang == next(iter(page.versions)) else page.lang
         bodies = _rewritten_bodies(
             renderer.folders.cache,
-            f"{translation} {page.source}",
+            page.source,
+            translation,
             copy,
             lambda: defer(renderer, page.source, page.digest),
         )
