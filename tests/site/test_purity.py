@@ -27,7 +27,7 @@ PICTURE = image(40, 20)
 COVERS = {name: image(41 + number, 20) for number, name in enumerate("abcde")}
 # Each text of an article holds its word, such as zqazq, so that any trace of it can be found.
 ARTICLES = st.builds(
-    lambda name, path, title, link, langs, category, day, lang, pictured: article(
+    lambda name, path, title, link, langs, category, day, lang, pictured, tags: article(
         name,
         path=path,
         title=f"{title} zq{name}zq",
@@ -39,6 +39,8 @@ ARTICLES = st.builds(
         lang=lang,
         url=f"https://hosted.example/{name}",
         cover=cover(COVERS[name]) if pictured else None,
+        tags=[tag.format(name) for tag in tags],
+        author=tags[0].format(name) if tags else None,
     ),
     IDS,
     PATHS,
@@ -49,12 +51,17 @@ ARTICLES = st.builds(
     st.sampled_from(["2026-01-01", "2026-01-02", "2026-02-01", "2025-01-01"]),
     st.sampled_from(["en", "en", "de"]),
     st.booleans(),
+    st.sampled_from([(), (), ("Tea",), ("zq{}zq", "tea")]),
 )
 YEARS = (2029, 2031, 2033)
 # Front matter, and the years in which it lets a page be seen.
 FRONTS = {
     "date: 2026-01-03": YEARS,
     "slug: b\naliases: [/answers/c]": YEARS,
+    "path: /answers/\ntags: [Tea]": YEARS,
+    "path: /answers/a.html\nnoindex: true": YEARS,
+    "path: /tags/tea/\ncanonical: /answers/a": YEARS,
+    "path: /elsewhere/\ndraft: true": (),
     "draft: true": (),
     "Published: false": (),
     "draft: maybe": (),
@@ -78,6 +85,8 @@ FILES = st.sampled_from(
 TEMPLATES = st.sampled_from(["base.html", "article.html", "listing.html", "strings/en.toml"])
 SETTINGS = st.sampled_from(
     ["", 'default_language = "de"', 'proxied_paths = ["/answers"]', '[redirects]\n"/x" = "/top"']
+    + ['url_style = "slash"', 'url_style = "html"', 'language_folders = { de = "x" }']
+    + ['[types.answers]\npermalink = "/{year}/{slug}/"']
 )
 STEPS = st.one_of(
     *[st.tuples(st.just("publish"), ARTICLES)] * 4,

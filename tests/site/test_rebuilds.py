@@ -45,7 +45,7 @@ def test_a_body_edit_renders_only_its_own_pages(grown):
     grown.build()
     grown.edit("a10", text="Corrected.")
     report = grown.build()
-    assert (report.rendered, report.written) == (2, 1)
+    assert (report.rendered, report.written) == (2, 2)  # the second is its sitemap
 
 
 def test_a_move_renders_the_pages_that_link_to_it_and_a_title_edit_does_not(grown):

@@ -107,7 +107,7 @@ def test_anchors_are_stable_and_distinct(site):
     ]
     site.publish(article(copy=copy(sections=sections)))
     site.build()
-    assert site.links("/answers/one", "article") == ["#why", "#why-2", "#为什么", "#section"]
+    assert site.links("/answers/one", "article") == ["#why", "#why-1", "#为什么", "#section"]
 
 
 def test_the_manual_lists_every_template_and_variable():

@@ -85,7 +85,7 @@ def test_a_page_with_an_ending_of_its_own_takes_a_hubs_place_and_gives_it_back(s
 
 
 def test_a_permalink_places_pages_that_stay_of_their_type(site):
-    site.configure(DATED)
+    site.configure("adopt = true\n" + DATED)
     site.page("blog/2019-04-25-recipe.md", page("Recipe", text="[Soup](soup/index.md)"))
     site.page("blog/soup/index.md", page("Soup", "date: 2020-01-02 23:30 -0800\nslug: broth"))
     site.page("blog/odd.md", page("Odd", "pubDate: 2018-01-01\nurl: /odd-one"))

@@ -52,7 +52,10 @@ def _render(renderer: Renderer, claim: Feed) -> bytes:
     settings, reader, lang = renderer.settings, renderer.reader, claim.lang
     site, hub = renderer.site(lang), reader.hub(lang, claim.path)
     name = lists.pages(lang, claim.path) if claim.path else lists.latest(lang)
-    pages = [page for page in reader.newest(name, _ENTRIES) if page.modified]
+    newest = reader.newest(name, _ENTRIES)
+    for page in newest:
+        reader.note(whole_topic(page.key()))
+    pages = [page for page in newest if page.modified]
     updated = max((page.modified for page in pages), key=datetime.fromisoformat, default="")
     # An article may be in a hundred feeds of tags, which therefore only point to it.
     is_whole = not (hub and hub.kind in ("tag", "author"))
@@ -71,7 +74,6 @@ def _render(renderer: Renderer, claim: Feed) -> bytes:
 
 
 def _text(renderer: Renderer, page: Page) -> str:
-    renderer.reader.note(whole_topic(page.key()))
     try:
         return renderer.reader.remembering(("entry", page.address), _content, renderer, page)
     except sqlite3.Error:

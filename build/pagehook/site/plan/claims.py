@@ -144,9 +144,9 @@ class Page(Html):
         return self.address, self.source, self.versions
 
     def listed_as(self) -> object:
-        teaser = (self.address, self.title, self.summary, self.published, self.modified, self.cover)
+        teaser = (self.address, self.title, self.summary, self.published, self.cover)
         filed = (self.category, self.root, self.type_name, self.hubs, self.tags, self.authors)
-        return teaser, self.lang, self.uid, filed, self.noindex
+        return teaser, self.lang, filed, self.noindex
 
     def memberships(self) -> list[Membership]:
         names = [lists.pages(self.lang, hub) for hub in self.hubs]
@@ -157,7 +157,8 @@ class Page(Html):
         memberships = [(name, self.place) for name in names]
         if self.lang not in self.unindexed:
             # The end of the place is a hash of the source, so all its languages share a sitemap.
-            memberships.append((lists.SITEMAP, self.place[-20:] + self.lang))
+            # No other list shows `modified`, so a change of that alone touches no other.
+            memberships.append((lists.SITEMAP, f"{self.place[-20:]}{self.lang} {self.modified}"))
         return memberships
 
 

@@ -110,10 +110,12 @@ class Plan:
         if (old and old.face()) != (new and new.face()):
             self.touched.add(key)
         was_in, is_in = old.memberships() if old else [], new.memberships() if new else []
-        if not (old and new and was_in == is_in and old.listed_as() == new.listed_as()):
-            for name, place in was_in:
+        looks_alike = old and new and old.listed_as() == new.listed_as()
+        for name, place in was_in:
+            if not (looks_alike and (name, place) in is_in):
                 self.moves[name][place, key] = False
-            for name, place in is_in:
+        for name, place in is_in:
+            if not (looks_alike and (name, place) in was_in):
                 self.moves[name][place, key] = True
         if isinstance(old, Page):
             self.lost_pages.append(old)
