@@ -48,6 +48,8 @@ CASES = {
     # Blocks and running text
     "{{< forms/sign-up >}}": '<form action="/join"><input name="mail"></form>',
     "A\n{{< note >}}b{{< /note >}}\nC": f"<p>A</p>{NOTE('b')}<p>C</p>",
+    "[{{< note />}}](/b)": f'<a href="/b">{NOTE("")}</a>',
+    "{{< note >}}\na\n{{< /note >}}\n---": NOTE("<p>a</p>") + "<hr>",
     "{{< script >}}\n{{< nothing >}}": "<script>go()</script>",
     "Press {{< key >}}#{{< /key >}} in **{{< version >}}**.": (
         "<p>Press <kbd>#</kbd> in <strong>1.2</strong>.</p>"

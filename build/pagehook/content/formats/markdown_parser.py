@@ -15,7 +15,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
-from pagehook.content.formats.markdown_rules.attributes import attributes
+from pagehook.content.formats.markdown_rules.attributes import LIST_START, attributes
 from pagehook.content.formats.markdown_rules.autolinks import autolinks
 from pagehook.content.formats.markdown_rules.east_asian import EAST_ASIAN, east_asian
 from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
@@ -40,8 +40,8 @@ class Markdown:
         self._deadline = time.thread_time() + limits.MARKDOWN_SECONDS
         self._notes: Notes = {}
         self._parser = _parser(
-            has_www="www." in body,
-            has_attributes="{" in body,
+            has_www=body.count("www.") > body.count("/www."),
+            has_attributes=re.search(LIST_START, body) is not None,
             has_definitions=re.search(r"\n[ >]*+:[ \t]", body) is not None,
             has_tildes="~" in body,
             is_east_asian=not body.isascii() and re.search(EAST_ASIAN, body) is not None,
@@ -162,7 +162,8 @@ def _check_size(tokens: list[Token]) -> None:
     for token in tokens:
         for part in token.children or [token]:
             tags += abs(part.nesting)
-            characters += sum(len(str(value)) for value in part.attrs.values())
+            if part.attrs:
+                characters += sum(len(str(value)) for value in part.attrs.values())
     if tags > limits.HTML_TAGS or characters > limits.HTML_CHARACTERS:
         raise ContentError(
             f"the Markdown makes over {limits.HTML_TAGS:,} HTML tags or "

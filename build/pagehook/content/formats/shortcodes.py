@@ -24,6 +24,7 @@ _TAG = (
 )
 _ARGUMENT = rf"(?s)(?:([\w-]++)\s*+=\s*+)?({_QUOTED}|(?<==)'[^']*+'|\S++)"
 _MAY_BE_CODE = r"[`<\t]|~~~|    "
+_RULE = r" *\n {0,3}---"
 _QUOTE_MARKS = r"(?:[ \t]*+(?:[-+*] |\d+[.)] )?[ \t]*+>)*+"
 
 
@@ -75,6 +76,9 @@ class Placeholders:
             counted, position = tag.start(), closers.get(index, tag).end()
             if tag["name"] and index not in in_code:
                 parts.append(self._add_shortcode(tag, closers.get(index), line, depth))
+                if index in closers and "\n" in text[tag.end() : position]:
+                    # A rule below a block must not make a heading of its one word.
+                    parts.append("\n" if re.compile(_RULE).match(text, position) else "")
             else:
                 shown = tag[0] if tag["name"] else tag.expand(r"{{\g<kind>\g<shown>\g<end>}}")
                 # Markdown has to see the lines of a code block, to take off their indent.

@@ -3,11 +3,11 @@
 import re
 from urllib.parse import quote, unquote, urljoin
 
-from pagehook.content.model.markup import with_attributes, with_urls
+from pagehook.content.model.markup import TAG_WITH_ATTRIBUTES, with_attributes, with_urls
 from pagehook.content.model.page_names import page_path, split_markdown_name
 from pagehook.project.addresses import is_relative, split_link
 
-_MAY_HOLD_A_RELATIVE_LINK = r"""=(?!"(?:https?:|[/#]|language-|footnote|fn|text-align))|srcset"""
+_MAY_HOLD_A_RELATIVE_LINK = r'=(?<! class=)(?<! id=)(?!"(?:https?:|[/#]|text-align:\w+"))|srcset'
 
 
 def site_link(link: str, file: str) -> str:
@@ -25,6 +25,9 @@ def with_site_links(html: str, file: str) -> str:
     def resolved(link: str) -> str:
         return link if "{{" in link else site_link(link.strip(), file)
 
-    if not re.search(_MAY_HOLD_A_RELATIVE_LINK, html):
-        return html
-    return with_attributes(html, lambda name, value: with_urls(name, value, resolved))
+    def changed(tag: re.Match[str]) -> str:
+        if not re.search(_MAY_HOLD_A_RELATIVE_LINK, tag[0]):
+            return tag[0]
+        return with_attributes(tag[0], lambda name, value: with_urls(name, value, resolved))
+
+    return re.sub(TAG_WITH_ATTRIBUTES, changed, html)

@@ -8,10 +8,10 @@ from html import escape, unescape
 from pagehook.content.html.srcset import candidates
 
 # These are compiled when first used, because most builds need none of them.
-_TAG = (
-    r"(?s)<!--(?:-?>|.*?(?:-->|\Z))|<(?P<closes>/?)(?P<name>[a-zA-Z][^\s/<>]*+)"
-    r"""(?P<attributes>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+){0,400}+)>"""
-)
+_NAME = r"(?P<name>[a-zA-Z][^\s/<>]*+)"
+_ATTRIBUTES = r"""(?P<attributes>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+){0,400}+)"""
+_TAG = rf"(?s)<!--(?:-?>|.*?(?:-->|\Z))|<(?P<closes>/?){_NAME}{_ATTRIBUTES}>"
+TAG_WITH_ATTRIBUTES = rf"<{_NAME}(?=\s){_ATTRIBUTES}>"
 _ATTRIBUTE = r"""([^\s=/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?"""
 _CSS_URL = r"""(url\(\s*+['"]?)([^'"()]++)"""
 _RAW_TEXT = ("script", "style", "textarea")

@@ -29,6 +29,7 @@ _STARTS_AS_TEXT = re.compile(
     r"(?i)[^<]|<(?:a|abbr|b|cite|code|del|em|i|img|ins|kbd|mark|q|ruby|s|small|span|strong|sub|sup"
     r"|time|u)[\s/>]"
 )
+_OPENING_TAG = re.compile(r"<(?!(?:br|img|input|source|track|wbr)[ >])[a-z]")
 _PARAGRAPH = re.compile(r"(?s)(<p(?: [^<>]*)?>)((?:(?!</?p[ >]).)*+)</p>")
 
 
@@ -38,6 +39,10 @@ class Mender(Protocol):
     def mend(self, attribute: str, link: str) -> str | None: ...
 
     def attachment(self, link: str) -> str | None: ...
+
+
+class Arguments(dict[int | str, str]):
+    """By position and by name. A template's error about a missing one shows this class's name."""
 
 
 def _template_of(shortcode: Shortcode) -> str:
@@ -105,7 +110,7 @@ class Expander:
             if _ENDS_A_PARAGRAPH.search(inner):
                 return f"<p>{opening}</p>\n{inner}\n<p>{closing}</p>"
             return opening + inner + closing
-        args = dict[int | str, str](enumerate(shortcode.positional)) | shortcode.named
+        args = Arguments([*enumerate(shortcode.positional), *shortcode.named.items()])
         for value in args.values():
             self._file_named(value)
         try:
@@ -170,10 +175,12 @@ def _with_outputs(html: str, word: str, outputs: list[str]) -> str:
         pieces, opening = [], paragraph[1]
         for are_blocks, group in groupby(placeholder.split(paragraph[2]), is_block):
             parts = list(group)
+            if (text := "".join(parts)).count("</") != len(_OPENING_TAG.findall(text)):
+                return f"<div{paragraph[1][2:]}{paragraph[2]}</div>"  # a figure in a link, say
             if are_blocks or not any(map(is_text, parts)):
                 pieces += parts
             else:
-                pieces.append(f"{opening}{''.join(parts).strip()}</p>")
+                pieces.append(f"{opening}{text.strip()}</p>")
                 opening = "<p>"
         return "".join(pieces)
 

@@ -15,10 +15,8 @@ _ITEM = (
     r"#(?P<id>[^\s{}#]++)|\.[a-zA-Z_][\w.:-]*+"
     r"""|(?P<name>[a-zA-Z][\w-]*+) ?= ?(?P<value>"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++)"""
 )
-_LIST = (
-    r"\{(?::|(?= ?(?:[#.]|(?:id|class|width|height)=)))"
-    rf"(?: *+(?:{_ITEM}|(?<=[: ])toc),?){{1,20}}+ *+\}}"
-)
+LIST_START = r"\{(?::|(?= ?(?:#|\.\w|(?:id|class|width|height)=)))"
+_LIST = rf"{LIST_START}(?: *+(?:{_ITEM}|(?<=[: ])toc),?){{1,20}}+ *+\}}"
 _OPTIONS = r"\{::options [^{}]*+\}"
 _KEPT = ("id", "width", "height")
 
