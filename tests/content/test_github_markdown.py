@@ -152,3 +152,7 @@ def test_check_finds_a_link_to_an_id_of_the_earlier_rule(site):
     assert "links to #what-s-new" in output
     assert "links to /a#what-s-new" in output
     assert "#whats-new" not in output
+
+
+def test_a_logo_in_place_of_a_title_is_shown_once(site):
+    assert len(built(site, "# ![Logo](https://a.org/l.png)\nText").findall(".//img")) == 1

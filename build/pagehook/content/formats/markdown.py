@@ -50,7 +50,12 @@ def read_markdown(body: str, file: str, first_line: int, *, has_title: bool = Fa
     starts = _section_starts(tokens)
     opening, *sections = _sections(tokens, starts, to_html)
     is_one_of_several = has_title and sum(tokens[start].tag == "h1" for start in starts) > 1
-    if starts[:1] == [0] and tokens[0].tag == "h1" and not is_one_of_several:
+    if (
+        starts[:1] == [0]
+        and tokens[0].tag == "h1"
+        and sections[0].heading
+        and not is_one_of_several
+    ):
         title = sections.pop(0)
         moved = [
             child
