@@ -99,6 +99,16 @@ def test_a_name_gives_the_date_and_the_slug(site):
     assert site.has("/blog/2019-13-45-none")
 
 
+def test_of_two_dated_names_with_one_slug_the_later_keeps_its_date(site):
+    site.page("blog/2020-01-01-news.md", "# Later")
+    site.build()
+    site.page("blog/2019-01-01-news/index.md", "# Earlier")
+    assert site.build().problems == []
+    assert "<h1>Earlier" in site.html("/blog/news")
+    assert "<h1>Later" in site.html("/blog/2020-01-01-news")
+    site.assert_equals_clean_build()
+
+
 def test_a_file_that_looks_like_a_page_is_never_ignored_in_silence(site):
     front = "---\ntitle: A\n---\n"
     strays = {"a.mdx": front, "b.rst": "B\n=", "c.html": "<p>C</p>", "d.md.txt": "# D", "e": front}

@@ -84,9 +84,11 @@ FILES = st.sampled_from(
 )
 TEMPLATES = st.sampled_from(["base.html", "article.html", "listing.html", "strings/en.toml"])
 SETTINGS = st.sampled_from(
-    ["", 'default_language = "de"', 'proxied_paths = ["/answers"]', '[redirects]\n"/x" = "/top"']
-    + ['url_style = "slash"', 'url_style = "html"', 'language_folders = { de = "x" }']
-    + ['[types.answers]\npermalink = "/{year}/{slug}/"']
+    [
+        *("", 'default_language = "de"', 'proxied_paths = ["/answers"]'),
+        *('url_style = "slash"', 'url_style = "html"', 'language_folders = { de = "x" }'),
+        *('[redirects]\n"/x" = "/top"', '[types.answers]\npermalink = "/{year}/{slug}/"'),
+    ]
 )
 STEPS = st.one_of(
     *[st.tuples(st.just("publish"), ARTICLES)] * 4,

@@ -183,3 +183,16 @@ def test_old_addresses_redirect_after_a_change_of_the_proxied_paths_or_language_
     }
     assert moved.items() <= site.redirects().items()
     site.assert_equals_clean_build()
+
+
+def test_the_default_language_may_have_a_folder_too(site):
+    site.configure('url_style = "slash"\nlanguage_folders = { en = "english" }')
+    site.page("blog/_index.md", page("Journal", "path: /english/blog/"))
+    site.page("blog/_index.de.md", "---\ntitle: Tagebuch\npath: /de/blog/\n---\n")
+    site.page("blog/a.md", page(keys="path: /english/blog/a/\ndate: 2020-01-01"))
+    assert site.build().problems == []
+    assert "/english/blog/a/" in hrefs(site, "english/blog/index.html")
+    assert "/english/blog/a/" in hrefs(site, "english/index.html")
+    assert "Tagebuch" in site.read("de/blog/index.html")
+    assert "url=https://example.com/english/" in site.read("index.html")
+    site.assert_equals_clean_build()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from pagehook.content.model.permalinks import Permalink, permalink_among
+from pagehook.content.model.permalinks import Permalink
 from pagehook.project.folders import Folders
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import parse_settings
@@ -21,8 +21,8 @@ def zone_of(folders: Folders) -> str:
     return _current(folders).timezone
 
 
-def permalink_of(folders: Folders, source: str) -> Permalink | None:
-    return permalink_among(_current(folders).permalinks, source)
+def permalinks_of(folders: Folders) -> list[Permalink]:
+    return _current(folders).permalinks
 
 
 def _current(folders: Folders) -> _PageSettings:

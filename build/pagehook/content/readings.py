@@ -15,8 +15,9 @@ from pagehook.content.model.cards import ArticleCard, Card, ValueCard, encode
 from pagehook.content.model.markers import Marks
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.values import TypedPath
-from pagehook.content.page_settings import zone_of
-from pagehook.content.sources import MOVES, is_article, read_card, stamp_of_rule
+from pagehook.content.naming import stamp_of_naming
+from pagehook.content.page_settings import permalinks_of, zone_of
+from pagehook.content.sources import MOVES, is_article, read_card
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
@@ -66,7 +67,9 @@ def _stats_of(folders: Folders, files: Iterable[str]) -> dict[str, os.stat_resul
 
 def _stamp(folders: Folders, stats: dict[str, os.stat_result]) -> int:
     stamp = reduce(xor, map(stamp_of, stats.values()), 0)
-    return stamp and stamp ^ stamp_of_rule(folders, max(stats))
+    if (file := max(stats, default="")).startswith("pages/"):
+        return stamp ^ stamp_of_naming(folders, file, permalinks_of(folders))
+    return stamp
 
 
 def stamp_now(folders: Folders, files: Iterable[str]) -> int:

@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from hashlib import file_digest
-from zlib import crc32
 
 import msgspec
 
@@ -21,7 +20,8 @@ from pagehook.content.model.page_names import FRONT_MATTER, is_html
 from pagehook.content.model.page_names import Texts as Texts
 from pagehook.content.model.page_names import split_page_name as split_page_name
 from pagehook.content.model.record import Record, decode_versioned
-from pagehook.content.page_settings import permalink_of
+from pagehook.content.naming import naming_of
+from pagehook.content.page_settings import permalinks_of
 from pagehook.project import limits
 from pagehook.project.documents import decode_document, encode_document
 from pagehook.project.folders import Folders
@@ -55,13 +55,6 @@ def source_of(file: str) -> str | None:
 
 def is_article(source: str) -> bool:
     return source.startswith("articles/") or split_page_name(source) is not None
-
-
-def stamp_of_rule(folders: Folders, file: str) -> int:
-    """Part of a page's stamp, so that it is read again when its permalink changes."""
-    page = split_page_name(file)
-    rule = page and permalink_of(folders, page[0])
-    return crc32(msgspec.json.encode(rule)) if rule else 0
 
 
 def is_ignored(name: str) -> bool:
@@ -116,14 +109,14 @@ def read_article(folders: Folders, source: str, files: Sequence[str], digest: st
 
 
 def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
-    rule = permalink_of(folders, source)
+    naming = naming_of(folders, source, permalinks_of(folders))
 
     def render() -> bytes:
         from pagehook.content.formats.page import read_page  # slow to import
 
-        return msgspec.json.encode(read_page(source, texts, rule))
+        return msgspec.json.encode(read_page(source, texts, naming))
 
-    page = Memo(folders.cache, source, f"{digest_texts(texts)}{rule}").get(render)
+    page = Memo(folders.cache, source, f"{digest_texts(texts)}{naming}").get(render)
     document, oddities = msgspec.json.decode(page)
     inherited = inherited_marks(folders, texts)
     return Record(document, source=source, oddities=tuple(oddities), inherited=inherited)

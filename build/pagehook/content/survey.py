@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from pagehook.content.acknowledged import COPIED
-from pagehook.content.sources import is_ignored, source_of, stamp_of_rule
+from pagehook.content.naming import stamp_of_naming
+from pagehook.content.page_settings import permalinks_of
+from pagehook.content.sources import is_ignored, source_of
 from pagehook.project.folders import LOST_AND_FOUND, Folders
 from pagehook.project.problems import Problem
 from pagehook.system.files import DANGLING, stamp_of, walk
@@ -29,9 +31,10 @@ def survey(folders: Folders) -> Survey:
             stamps[source] = (stamps.get(source) or 0) ^ stamp_of(stat)
             if file != source:
                 found.companions.setdefault(source, []).append(file)
-    for source, stamp in stamps.items():
-        if stamp and source.startswith("pages/"):
-            stamps[source] = stamp ^ stamp_of_rule(folders, source)
+    pages = [source for source in stamps if source.startswith("pages/")]
+    rules = permalinks_of(folders) if pages else []
+    for source in pages:
+        stamps[source] = (stamps[source] or 0) ^ stamp_of_naming(folders, source, rules)
     folders.require_content()  # it may have gone during the walk
     for name, reason in sorted(reasons.items()):
         if source := source_of(name):

@@ -214,7 +214,11 @@ class Settings(SettingsTable, dict=True):
         return folder + address.removeprefix(f"{folder}/{self.language_folder(lang)}")
 
     def localised(self, address: str, lang: str) -> str:
-        return address if lang == self.default_language else self.translated(address, lang)
+        return self.translated(address, lang) if self.is_prefixed(lang) else address
+
+    def is_prefixed(self, lang: str) -> bool:
+        """Whether what the site generates in this language is in a folder of its own."""
+        return lang != self.default_language or lang in self.language_folders
 
     def generated(self, path: str, lang: str) -> str:
         """The address of a page that the site makes itself, such as a hub."""

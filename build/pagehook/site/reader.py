@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 from pagehook.project.addresses import bare, spelt
+from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
 from pagehook.site.plan.buckets import bucket_topic, shape_topic
 from pagehook.site.plan.claims import Claim, Html, Hub, Page, Stub, Twin, page_key
@@ -22,9 +23,10 @@ def token(topic: str) -> str:
 
 
 class SiteReader:
-    def __init__(self, plan: Plan, ending: str, unbuilt: Container[str] = ()) -> None:
+    def __init__(self, plan: Plan, settings: Settings, unbuilt: Container[str] = ()) -> None:
         self.plan = plan
-        self._ending = ending  # of the site's style
+        self.default_language = settings.default_language
+        self._ending = settings.ending
         self._unbuilt = unbuilt
         self._memory: dict[Hashable, tuple[Any, list[str]]] = {}
         self.reads: list[str] = []

@@ -89,9 +89,7 @@ class Round:
                 ledger.database.hold_snapshot()
                 if ledger.identity() != self.identity:
                     raise CacheLostError
-            reader = SiteReader(
-                plan or ledger.load().plan, self.theme.settings.ending, self.unbuilt
-            )
+            reader = SiteReader(plan or ledger.load().plan, self.theme.settings, self.unbuilt)
             self._renderer = Renderer(self.folders, self.theme, reader, defers=self.defers)
         return self._renderer
 

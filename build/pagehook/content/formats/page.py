@@ -19,7 +19,7 @@ from pagehook.content.model.page_names import (
     page_path,
     split_page_name,
 )
-from pagehook.content.model.permalinks import Permalink
+from pagehook.content.model.permalinks import Naming
 from pagehook.content.model.spelling import plain_name
 from pagehook.project import limits
 from pagehook.project.addresses import parent_of
@@ -27,7 +27,7 @@ from pagehook.project.documents import Document, decode_text, refuse_conflicts, 
 from pagehook.project.problems import ContentError
 
 
-def read_page(source: str, texts: Texts, rule: Permalink | None) -> tuple[Document, list[str]]:
+def read_page(source: str, texts: Texts, naming: Naming) -> tuple[Document, list[str]]:
     """The document, and what its author should hear about it."""
     if source not in texts:
         raise ContentError(
@@ -50,7 +50,7 @@ def read_page(source: str, texts: Texts, rule: Permalink | None) -> tuple[Docume
     maintenance = front.maintenance
     fields = {
         "id": front.id or source,
-        **_placement(source, head, rule, date or next(iter(head.marks.starts), ""), category),
+        **_placement(source, head, naming, date or next(iter(head.marks.starts), ""), category),
         "lang": front.lang,
         "datePublished": date,
         "dateModified": front.updated,
@@ -71,13 +71,12 @@ def read_page(source: str, texts: Texts, rule: Permalink | None) -> tuple[Docume
     return document if is_managed else document | {"managed": False}, oddities
 
 
-def _placement(
-    source: str, head: Head, rule: Permalink | None, date: str, category: str
-) -> Document:
+def _placement(source: str, head: Head, naming: Naming, date: str, category: str) -> Document:
     """The page's path and aliases, and its type unless the path tells that."""
-    front, named = head.fields, page_path(source)
+    front, named, rule = head.fields, page_path(source), naming.rule
     slug = front.slug.strip("/") or date_and_slug(source)[1]
-    path = front.path or f"{parent_of(named)}/{slug}"
+    is_as_named = naming.keeps_date and not front.slug
+    path = front.path or (named if is_as_named else f"{parent_of(named)}/{slug}")
     placement: Document = {"aliases": _listed(front.aliases)}
     if rule and named == rule.folder_of(source):
         path = front.path or rule.root

@@ -131,12 +131,12 @@ class Article(Camel):
             (location, copy) for location, copy in self.editions_with_drafts() if not copy.draft
         ]
 
-    def editions_with_drafts(self) -> list[tuple[Location, Copy]]:
+    def editions_with_drafts(self, *, even_empty: bool = False) -> list[tuple[Location, Copy]]:
         """The original, then each translation that has a valid language and a body of its own."""
         return [(Location(self.path, self.lang), self.copy)] + [
             (Location(self.path, tag, translated=True), copy)
             for tag, copy in self.translations_by_tag().items()
-            if tag and tag != self.lang and copy.has_body()
+            if tag and tag != self.lang and (even_empty or copy.has_body())
         ]
 
     def alias_locations(self) -> list[Location]:

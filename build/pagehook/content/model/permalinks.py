@@ -1,5 +1,7 @@
 """The rule by which a content type gives its pages their paths."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from pagehook.content.model.dates import iso_moment
@@ -27,6 +29,13 @@ class Permalink(msgspec.Struct, frozen=True):
             year=day[:4], month=day[5:7], day=day[8:10], category=name, slug=slug
         )
         return "/" + path.lstrip("/")
+
+
+class Naming(NamedTuple):
+    """What decides a page's path, besides its own files."""
+
+    rule: Permalink | None = None
+    keeps_date: bool = False  # of its file's name, because another page has the slug
 
 
 def permalink_among(rules: list[Permalink], source: str) -> Permalink | None:

@@ -167,7 +167,9 @@ class Record:
 
     def editions(self) -> list[tuple[Location, Copy]]:
         """Where the original and each translation are, drafts included."""
-        editions, books = self.article.editions_with_drafts(), self.bookkeeping
+        # A sender's empty translation is a placeholder, but a file of one's own means a page.
+        editions = self.article.editions_with_drafts(even_empty=self.source.startswith("pages/"))
+        books = self.bookkeeping
         if written := self._written_path:
             translations = self.fields.get("translations", {}) if self.source else {}
             own = {language_tag(tag): part for tag, part in sorted(translations.items())}

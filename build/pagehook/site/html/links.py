@@ -117,7 +117,7 @@ def in_language(reader: SiteReader, page: Html, lang: str) -> str:
     """The address of a page in a language where that exists. A link to a translation stays."""
     if isinstance(page, Page) and page.address == next(iter(page.versions.values())):
         return reader.version(page, lang) or page.address
-    if isinstance(page, Listing) and page.kind == "hub" and bare(page.address) == page.path:
+    if isinstance(page, Listing) and page.kind == "hub" and page.lang == reader.default_language:
         hub = reader.hub(lang, page.path)
         return hub.address if hub else page.address
     return page.address

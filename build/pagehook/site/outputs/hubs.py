@@ -5,7 +5,7 @@ from pagehook.site.outputs import values
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import archive_address, directory_address, feed_address, is_ours
 from pagehook.site.plan.buckets import Buckets
-from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, ValueDetails
+from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, Stub, ValueDetails
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.plan.labels import author_at
@@ -18,7 +18,7 @@ _ARCHIVE_PAGES = 200
 _THIN_BELOW = 3
 
 
-def _listings_of(settings: Settings, contents: HubContents) -> list[Listing]:
+def _listings_of(settings: Settings, contents: HubContents) -> list[Claim]:
     hub, details = contents.hub, contents.details
     if not is_ours(hub.path, settings):
         return []
@@ -30,7 +30,9 @@ def _listings_of(settings: Settings, contents: HubContents) -> list[Listing]:
         or (is_described and hub.lang == settings.default_language)
         or max(contents.articles, contents.sections) >= _THIN_BELOW
     )
-    listings = [Listing(hub.address, "hub", hub.lang, hub.path, indexable=indexable)]
+    listings: list[Claim] = [Listing(hub.address, "hub", hub.lang, hub.path, indexable=indexable)]
+    if hub.address and not hub.path and hub.lang == settings.default_language:
+        listings.append(Stub("", settings.url(hub.address), ""))  # it has a language folder too
     if max(contents.sections, contents.categories) > lists.HUB_CHILDREN:
         address = directory_address(settings, hub.lang, hub.path)
         listings.append(Listing(address, "directory", hub.lang, hub.path))

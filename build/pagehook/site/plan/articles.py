@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from pagehook.content.model.article import without_language
+from pagehook.content.model.article import type_root, without_language
 from pagehook.content.model.cards import ArticleCard, Edition
 from pagehook.project.addresses import address_of, is_under, parent_of, slug_of
 from pagehook.project.settings import Settings
@@ -45,12 +45,11 @@ def place_article(
         editions.setdefault(lang, edition)
     address = address_of(card.path)
     is_page = source.startswith("pages/") or bool(card.delivery and card.delivery.external_id)
-    filed = without_language(address, card.editions[0].location.lang) if is_page else address
-    root = (
-        root_of(filed, card.type.path, settings)
-        if is_under(filed, card.type.path)
-        else card.type.path
-    )
+    filed, root = address, card.type.path
+    if is_page:
+        filed, root = _outside_language_folder(address, root, card.editions[0], settings)
+    if is_under(filed, root):
+        root = root_of(filed, root, settings)
     configured = settings.type_with_path(root) if is_page and card.type.key else None
     # The folders in a permalink, such as a year, are no hubs.
     is_flat = (configured and configured.permalink) or not filed.startswith(f"{root}/")
@@ -70,6 +69,18 @@ def place_article(
         hubs=hubs if filed else [],
         former_settings=former,
     )
+
+
+def _outside_language_folder(
+    address: str, root: str, original: Edition, settings: Settings
+) -> tuple[str, str]:
+    """The address and the type's, of a page whose own path starts with its language's folder."""
+    lang = original.location.lang or settings.default_language
+    folder = f"/{settings.language_folder(lang)}"
+    if lang in settings.language_folders and is_under(address, folder):
+        filed = address.removeprefix(folder)
+        return filed, type_root(filed, "") if root == folder else root
+    return without_language(address, original.location.lang), root
 
 
 def root_of(address: str, given: str, settings: Settings) -> str:
