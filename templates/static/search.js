@@ -22,8 +22,10 @@ function excerpt(html) {
 
 function teaser(result) {
   const link = element("a", result.meta.title);
+  // A page is indexed as a/b.html for /a/b, a/b/index.html for /a/b/ and a/b.htm for /a/b.html.
+  const spelt = result.raw_url.replace(/(\/)index\.html$|\.html$/, "$1").replace(/\.htm$/, ".html");
   // A folder that the host would not upload is stored under another name.
-  const address = result.raw_url.replace(/\.html$/, "").replaceAll("/_ph-", "/");
+  const address = spelt.replaceAll("/_ph-", "/");
   const path = address.split("/").map(encodeURIComponent).join("/");
   link.href = form.dataset.base + path;
   return element("li", element("div", element("h3", link), element("p", ...excerpt(result.excerpt))));

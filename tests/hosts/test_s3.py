@@ -17,6 +17,7 @@ import pytest
 
 from pagehook.hosts.deploy.manifest import MANIFEST_FILE, DeployError, Manifest, hashed_name
 from pagehook.hosts.rules import content_type
+from pagehook.project.addresses import ENDINGS, bare
 from pagehook.project.settings import load_settings
 from pagehook.site.publish import publish, take_snapshot
 from support import CHECKOUT, PAGEHOOK, article, eventually, free_port, is_listening, tree
@@ -109,6 +110,45 @@ def test_keys_types_cache_headers_redirects_and_ownership(site, bucket, deploy, 
     assert f"{prefix}answers/two" not in bucket.listing()
     assert "WebsiteRedirectLocation" not in bucket.head(f"{prefix}answers/old")
     assert bucket.head(f"{prefix}robots.txt")["ContentLength"] == 4
+
+
+def test_each_style_has_its_keys_and_the_earlier_ones_redirect(site, bucket, deploy):
+    def key_of(address):
+        return address[1:] + ("index.html" if address.endswith("/") else "")
+
+    def location(address):
+        return bucket.head(key_of(address)).get("WebsiteRedirectLocation")
+
+    for path in ("/answers/old", "/answers/one"):
+        site.update(article(path=path))
+    site.publish(article("secret", title="Hush hush"))
+    site.write("templates/static/proof.html", "Proof")
+    kept = ("/2019/dated.html", "/folder/")
+    for number, path in enumerate(kept):
+        site.page(f"{number}.md", f"---\npath: {path}\n---\n# Kept\nText")
+    used = set()
+    for style in ("plain", "html", "slash", "plain"):
+        site.configure(f'url_style = "{style}"\n{bucket.settings}')
+        assert deploy().foreign == []
+        used.add(ending := ENDINGS[style])
+        for own in (f"/answers/one{ending}", f"/answers{ending}", *kept):
+            assert f'rel="canonical" href="https://example.com{own}"' in bucket.text(key_of(own))
+            assert location(own) is None
+            for old in {bare(own) + each for each in used} - {own}:
+                assert location(old) == own
+                assert "<h1" not in bucket.text(key_of(old))
+        assert {location(f"/answers/old{each}") for each in used} == {f"/answers/one{ending}"}
+        assert (bucket.text("proof.html"), location("/proof")) == ("Proof", "/proof.html")
+        assert deploy().uploads == []
+
+    site.unpublish(article("secret"))
+    (site.root / "content/pages/1.md").unlink()
+    site.page("0.md", f"---\npath: {kept[0]}\ndraft: true\n---\n# Kept\nText")
+    bucket.s3.delete_object(Bucket="site", Key=MANIFEST_FILE)
+    for folder in (".pagehook", "site_output", "private"):
+        shutil.rmtree(site.root / folder)
+    assert deploy().foreign == []
+    assert [key for key in bucket.listing() if re.search("secret|dated|folder", key)] == []
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,7 +11,8 @@ import pytest
 from vercel_routes import VercelRoutes
 from web_servers import ask, in_own_network, web_server
 
-from pagehook.project.addresses import ENDINGS, SPELLINGS
+from pagehook.hosts import apache
+from pagehook.project.addresses import ENDINGS, SPELLINGS, bare
 from support import Site, article, eventually, parse
 
 PAGES = (
@@ -52,22 +54,58 @@ def build(root, host, style, prefix, earlier=None):
     return site
 
 
-def check_style(host, style, prefix):
+@contextmanager
+def served(host, site, prefix):
+    if host == "vercel":
+        routes = VercelRoutes(site.output)
+        yield lambda path: routes.get(quote(path, "/?=&%"))
+        return
+    with web_server(host, site, prefix) as port:
+        eventually(lambda: ask(port, f"{prefix}/")[0] == 200)
+        yield lambda path: ask(port, quote(path, "/?=&%"))
+
+
+@contextmanager
+def site_folder():
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)  # Apache reads as another user
-        earlier = {"plain": "slash", "slash": "html", "html": "plain"}[style] if prefix else None
-        site = build(Path(folder) / "site", host, style, prefix, earlier)
-        if host == "vercel":
-            get = VercelRoutes(site.output).get
-            requests(host, ENDINGS[style], prefix, lambda path: get(quote(path, "/?=&%")))
-            return
-        with web_server(host, site, prefix) as port:
-            requests(host, ENDINGS[style], prefix, lambda path: ask(port, quote(path, "/?=&%")))
+        yield Path(folder) / "site"
+
+
+def check_style(host, style, prefix):
+    earlier = {"plain": "slash", "slash": "html", "html": "plain"}[style] if prefix else None
+    with (
+        site_folder() as root,
+        served(host, build(root, host, style, prefix, earlier), prefix) as get,
+    ):
+        requests(host, ENDINGS[style], prefix, get)
+
+
+def check_many(host, style, prefix):
+    with site_folder() as root:
+        site = build(root, host, style, prefix)
+        kept = [f"/2020/a-long-name-{n}{('.html', '/')[n % 2]}" for n in range(600)]
+        for number, path in enumerate(kept):
+            site.write(f"content/pages/many{number}.md", f"---\npath: {path}\n---\n# Many\nText")
+        site.build()
+        with served(host, site, prefix) as get:
+            for own in (*kept[:2], *kept[-2:], *(page + ENDINGS[style] for page in PAGES)):
+                assert get(prefix + own)[0] == 200, own
+                for spelling in SPELLINGS:
+                    status, location, body, _ = get(prefix + bare(own) + spelling)
+                    if host in ("nginx", "caddy") and bare(own) + spelling != own:
+                        assert (status, location) == (301, quote(prefix + own))
+                    for _ in range(2):
+                        if location:  # Cloudflare's own is not encoded
+                            status, location, body, _ = get(location.encode("latin-1").decode())
+                    assert f'href="https://example.com{quote(prefix + own)}"' in body, (
+                        own,
+                        spelling,
+                    )
 
 
 def requests(host, ending, prefix, get):
     home = f"{prefix}/" if ending or not prefix else prefix
-    eventually(lambda: get(home)[0] == 200)
 
     def assert_leads(path, own):
         for query in ("", "?a=%0d&b=/"):
@@ -117,11 +155,22 @@ def requests(host, ending, prefix, get):
 @pytest.mark.parametrize("host", ["portable", "nginx", "caddy", "apache", "cloudflare", "vercel"])
 def test_a_page_has_one_address_and_the_others_lead_to_it(host, style, prefix):
     """Under the sub-path, the site had another style before."""
+    run(check_style, host, style, prefix)
+
+
+@pytest.mark.parametrize(("style", "prefix"), [("plain", ""), ("slash", "/news")])
+@pytest.mark.parametrize("host", ["nginx", "caddy", "apache", "cloudflare", "vercel"])
+def test_past_the_rule_limit_each_spelling_still_ends_at_the_page(monkeypatch, host, style, prefix):
+    monkeypatch.setattr(apache, "_RULES", 100)
+    run(check_many, host, style, prefix)
+
+
+def run(check, host, *arguments):
     if host == "cloudflare":
-        in_own_network(__file__, host, style, prefix)
+        in_own_network(__file__, check.__name__, host, *arguments)
     else:
-        check_style(host, style, prefix)
+        check(host, *arguments)
 
 
 if __name__ == "__main__":
-    check_style(*sys.argv[1:])
+    globals()[sys.argv[1]](*sys.argv[2:])

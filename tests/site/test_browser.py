@@ -106,6 +106,21 @@ def test_search_follows_deliveries_under_a_sub_path_and_shows_text_as_text(site,
     eventually(lambda: not (site.output / "answers/ph-search").exists())
 
 
+@pytest.mark.parametrize(("style", "ending"), [("plain", ""), ("slash", "/"), ("html", ".html")])
+def test_a_search_result_links_to_the_pages_own_address(site, serve, tab, style, ending):
+    site.configure(f'search = true\nurl_style = "{style}"')
+    site.publish(article(title="Zebra"))
+    kept = ["/2019/dated.html", "/folder/"]
+    for number, path in enumerate(kept):
+        site.page(f"{number}.md", f"---\npath: {path}\n---\n# Zebra\nText")
+    site.build()
+    tab.goto(f"{serve(site).url}/search{ending}?q=zebra")
+    links = tab.locator("#ph-search-results a")
+    expect(links).to_have_count(3)
+    found = {link.get_attribute("href") for link in links.all()}
+    assert found == {*kept, f"/answers/one{ending}"}
+
+
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
 def test_axe_finds_no_violation_and_nothing_overflows(sample, tab, width, scheme):
     axe = (node_package("axe-core") / "axe.min.js").read_text()

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import get_args
 
 from pagehook.hosts.rules import HOST_CONFIG, Host
-from pagehook.project.addresses import page_file
+from pagehook.project.addresses import bare, exact_file, page_file, page_files, spelt
 from pagehook.project.settings import HostName, Settings
 
 _module = cache(import_module)
@@ -22,6 +22,12 @@ def host_of(settings: Settings) -> Host:
 def stored_page(address: str, settings: Settings) -> str:
     """The name that a page's file has in the output."""
     return host_of(settings).stored(page_file(address))
+
+
+def stored_pages(address: str, settings: Settings) -> set[str]:
+    """The names that it may have at a target, whatever the style was when it was sent."""
+    files = (*page_files(address), exact_file(spelt(bare(address), ".html")))
+    return set(map(host_of(settings).stored, files))
 
 
 @cache

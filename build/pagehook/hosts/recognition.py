@@ -10,6 +10,7 @@ import msgspec
 from pagehook.hosts import host_files
 from pagehook.hosts.rules import ASSETS, NOTICE, SEARCH
 from pagehook.hosts.stubs import stub_page
+from pagehook.project.addresses import address_of_exact_file
 from pagehook.project.documents import Document
 from pagehook.project.settings import Settings
 
@@ -57,17 +58,25 @@ def _test_for(file: str, settings: Settings) -> Callable[[str], bool] | None:
     return partial(_is_host_file, file) if file in host_files() else None
 
 
+def canonical_of(page: str) -> set[str]:
+    return {unescape(url).rstrip("'") for url in _CANONICAL.findall(page)}
+
+
 def _is_page(file: str, settings: Settings, text: str) -> bool:
     stub = _STUB.match(text)
     if stub and text.encode() == stub_page(unescape(stub["url"]), stub["lang"]):
         return True
     has_our_frame = FRAME in text
-    canonical = {unescape(url).rstrip("'") for url in _CANONICAL.findall(text)}
+    canonical = canonical_of(text)
     if file == "404.html":
         return has_our_frame and not canonical
-    own = settings.url("" if file == "index.html" else f"/{file.removesuffix('.html')}")
+    if address := address_of_exact_file(file):
+        own = {settings.url(address), settings.url(f"/{file}")}
+    else:
+        own = {settings.base_url, f"{settings.base_url}/"}
     # Someone who starts from a copy of our page changes the first of these, if any.
-    is_at_home = canonical == {own} and set(map(unescape, _SHARED_AS.findall(text))) <= {own}
+    urls = canonical.union(map(unescape, _SHARED_AS.findall(text)))
+    is_at_home = len(urls) == 1 and canonical == urls <= own
     return is_at_home and (has_our_frame or f"/{ASSETS}/" in text)
 
 

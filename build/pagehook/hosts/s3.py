@@ -15,7 +15,7 @@ def key_prefix(settings: Settings) -> str:
 
 
 def keys_of(file: str, prefix: str) -> list[str]:
-    """S3 never adds `.html`, so a page's key is its address."""
+    """S3 never adds `.html`, so a page's key is its address, which its exact name tells."""
     if file == "index.html":
         return [prefix + file, *([prefix[:-1]] if prefix else [])]
     is_page = file.endswith(".html") and file != "404.html" and not file.endswith("/index.html")

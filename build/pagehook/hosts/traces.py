@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pagehook.content.model.cards import ArticleCard
-from pagehook.project.addresses import served_at
+from pagehook.project.addresses import bare, served_at, stem_of
 from pagehook.project.settings import Settings
 
 SCRUBBED = (".html", ".xml", ".txt")  # the files that may name a page
@@ -41,7 +41,7 @@ def scrub(file: str, data: bytes, traces: Sequence[Trace], settings: Settings) -
     if not file.endswith(SCRUBBED):
         return data
     text = data.decode(errors="surrogateescape")
-    gone = {served_at(a, settings.host) for trace in traces for a in trace.addresses if a}
+    gone = {served_at(bare(a), settings.host) for trace in traces for a in trace.addresses if a}
 
     def refers_to_gone(part: str) -> bool:
         return not gone.isdisjoint(referred_to(part, settings))
@@ -59,10 +59,10 @@ def scrub(file: str, data: bytes, traces: Sequence[Trace], settings: Settings) -
 
 
 def referred_to(text: str, settings: Settings) -> set[str]:
-    """The addresses on this site that a page, feed or sitemap names."""
+    """The bare addresses on this site that a page, feed or sitemap names."""
     return {_address(url.removesuffix("):"), settings) for url in set(_URL.findall(text))}
 
 
 def _address(url: str, settings: Settings) -> str:
     path = url.removeprefix(settings.origin).removeprefix(settings.prefix)
-    return unquote(path.removesuffix(")")).removesuffix("/")
+    return stem_of(unquote(path.removesuffix(")")))

@@ -1,25 +1,26 @@
 """What content/ tells a deploy: the state of each source, and what must not be at the target."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from posixpath import splitext
 from urllib.parse import unquote
 
 from pagehook.content.catalogue import Catalogue
+from pagehook.content.model.article import Location
 from pagehook.content.model.cards import ArticleCard, MediaCard, ValueCard
 from pagehook.content.model.record import Ordered, Record
 from pagehook.content.sources import is_ignored, parse_record, read_texts, split_page_name
-from pagehook.hosts import host_of, stored_page
+from pagehook.hosts import host_of, stored_page, stored_pages
 from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.manifest import FileState, SourceState
 from pagehook.hosts.deploy.snapshot import Contents, Source
 from pagehook.hosts.rules import can_stub
 from pagehook.hosts.traces import traces_of
-from pagehook.project.addresses import address_of, page_file
+from pagehook.project.addresses import address_of, bare, page_file, parent_of, spelt
 from pagehook.project.documents import decode_document
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
@@ -49,10 +50,21 @@ def _alias(file: str) -> str:
     return mark_of(f"/{folder if name.lstrip('_') == 'index' else name}")
 
 
+def _files_at(location: Location, settings: Settings) -> list[str]:
+    """That of the page, or of the stub page that an address from another system has."""
+    address = location.address(settings)
+    if not location.alias:
+        return [page_file(address)]
+    return [page_file(settings.spelt(bare(address)))] if can_stub(address) else []
+
+
 class ContentsReader:
-    def __init__(self, catalogue: Catalogue, settings: Settings, now: datetime) -> None:
+    def __init__(
+        self, catalogue: Catalogue, settings: Settings, former: Sequence[Settings], now: datetime
+    ) -> None:
         self._folders = catalogue.folders
         self._settings = settings
+        self._former = former
         self._now = now
         self._broken = catalogue.broken()
         self._cards = {source: card for _, source, card in catalogue.changed_cards(0, -1)}
@@ -63,7 +75,8 @@ class ContentsReader:
         }
         self._attachments = {name[1:] for name in self._media if name.startswith("/")}
 
-    def read(self) -> Contents:
+    def read(self, respelt: Callable[[], Iterable[str]]) -> Contents:
+        """`respelt` gives the files that live pages were in under earlier styles."""
         sources, deleted, hidden_covers = {}, set(), {}
         for name, card in self._cards.items():
             mark = mark_of(name)
@@ -78,10 +91,11 @@ class ContentsReader:
             elif card is None:
                 deleted.add(mark)
         hidden_pages = {
-            (stored_page(address, self._settings), mark): trace.texts[0]
+            (file, mark): trace.texts[0]
             for mark, source in sources.items()
             for trace in source.traces
             for address in trace.addresses
+            for file in stored_pages(address, self._settings)
         }
         return Contents(
             sources,
@@ -91,17 +105,17 @@ class ContentsReader:
             hidden_covers=hidden_covers,
             aliases=self._aliases,
             drafts=self._drafts,
-            leftovers=self._leftovers,
+            leftovers=partial(self._leftovers, respelt),
         )
 
-    def foreign_addresses(self) -> set[str]:
-        """Those that articles had in another system."""
+    def written_addresses(self) -> set[str]:
+        """Former ones that a person gave an ending, and those of another system, which may have."""
         cards = (card for card in self._cards.values() if isinstance(card, ArticleCard))
         return {
-            location.address(self._settings)
+            spelt(location.path, "/") if location.alias else location.address(self._settings)
             for card in cards
             for location in card.former
-            if location.alias
+            if location.ending or (location.alias and location.path == bare(location.path))
         }
 
     def _article(self, name: str, card: ArticleCard) -> Source:
@@ -142,14 +156,15 @@ class ContentsReader:
             if _DRAFTS.search(file)
         }
 
-    def _leftovers(self, since: int) -> dict[str, FileState]:
-        stored = host_of(self._settings).stored
-        found = {
-            stored(file): FileState("", "", is_article=False)
+    def _leftovers(self, respelt: Callable[[], Iterable[str]], since: int) -> dict[str, FileState]:
+        files = [
+            file
             for name, card in self._cards.items()
             if isinstance(card, ArticleCard) and self._has_changed(card, since)
             for file in self._left_by(name, card)
-        }
+        ]
+        stored = map(host_of(self._settings).stored, (*files, *respelt()))
+        found = dict.fromkeys(stored, FileState("", "", is_article=False))
         return found if since else found | dict(self._lost_in_git())
 
     def _has_changed(self, card: ArticleCard, since: int) -> bool:
@@ -160,21 +175,23 @@ class ContentsReader:
 
     def _left_by(self, name: str, card: ArticleCard) -> Iterator[str]:
         """An article's hidden and former pages, their images, and the lists that they made."""
-        settings = self._settings
-        placed = place_article(name, card, settings, self._now)
-        for location in (*(edition.location for edition in placed.hidden), *card.former):
-            address = location.address(settings)
-            if location.alias:
-                yield from [page_file(address.removesuffix(".html"))] if can_stub(address) else ()
-                continue
-            yield page_file(address)
-            lang, hubs = location.lang or settings.default_language, {"", *placed.hubs}
-            if location.path != card.path:  # it may have been of any type there
-                hubs.update(accumulate(address_of(location.path).split("/")[:-1], "{}/{}".format))
-            for hub in (hub for hub in hubs if is_ours(hub, settings)):
-                yield page_file(settings.generated(hub, lang))
-                if hub in ("", placed.root):
-                    yield feed_address(settings, lang, hub)[1:]
+        placed = place_article(name, card, self._settings, self._now)
+        locations = (*(edition.location for edition in placed.hidden), *card.former)
+        for settings in (self._settings, *self._former) if locations else ():
+            labels = placed.labels(settings)
+            for location in locations:
+                yield from _files_at(location, settings)
+                if location.alias:
+                    continue
+                lang = location.lang or settings.default_language
+                hubs = {"", *placed.hubs, *labels, *map(parent_of, labels)}
+                if location.path != card.path:  # it may have been of any type there
+                    folders = address_of(location.path).split("/")[:-1]
+                    hubs.update(accumulate(folders, "{}/{}".format))
+                for hub in (hub for hub in hubs if is_ours(hub, settings)):
+                    yield page_file(settings.generated(hub, lang))
+                    if hub in ("", placed.root, *labels):
+                        yield feed_address(settings, lang, hub)[1:]
         if placed.hidden:
             yield from self._images_of(card)
 
@@ -196,6 +213,9 @@ class ContentsReader:
                     is_moved = _alias(file) in self._present
                     state = FileState("", mark_of(file), is_article=not is_moved)
                     for location in record.locations() if record.live else ():
+                        for each in self._former:
+                            old = stored_page(location.address(each), settings)
+                            yield old, FileState("", state.mark, is_article=False)
                         yield stored_page(location.address(settings), settings), state
 
     @cached_property

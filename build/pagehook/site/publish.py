@@ -15,19 +15,20 @@ from pagehook.hosts.deploy.manifest import DeployError, FileState
 from pagehook.hosts.deploy.run import Changes, deploy
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.hosts.rules import SEARCH, is_in
-from pagehook.project.addresses import clean_path, page_file
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import Settings, load_settings
 from pagehook.site.builder import Builder
 from pagehook.site.built import BuiltSite
+from pagehook.site.deploy_addresses import FileAddresses
 from pagehook.site.deploy_contents import ContentsReader
 from pagehook.site.disk.output import Output
 from pagehook.site.disk.ownership_record import source_mark
 from pagehook.site.disk.records import Retry
 from pagehook.site.disk.spared import Spared
 from pagehook.site.plan.claims import MediaCopy, Page, Static, mark_of
+from pagehook.site.setting_changes import former_settings
 from pagehook.system.durable import write_durably
 from pagehook.system.locks import locked
 
@@ -60,26 +61,43 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
         changed_at = built.changed_at()
         if not changed_at or not catalogue.is_filled():
             raise DeployError("the site is not built yet")
-        files, unwritten = _outputs(built, output)
+        former = former_settings(folders, settings)
+        addresses = FileAddresses(settings, former, output)
+        files, unwritten = _outputs(built, output, addresses)
         spared = Spared.of(catalogue, built.records, settings, now)
-        reader = ContentsReader(catalogue, settings, now)
+        reader = ContentsReader(catalogue, settings, former, now)
         search_is_stale = settings.search and built.search_is_stale()
-        return Snapshot(
+        snapshot = Snapshot(
             folders,
             settings,
             changed_at=changed_at,
             taken_at=taken_at,
             files=files,
             unwritten=unwritten,
-            redirects=_redirects(built, settings, reader.foreign_addresses()),
-            contents=reader.read(),
+            redirects={},
+            cached_at=addresses.cached_at,
+            contents=reader.read(addresses.earlier_files),
             path=output.path,
             is_spared=spared.covers,
             absent=spared.sources.keys() - (state.mark for state in files.values()),
             earlier=partial(_earlier_snapshots, folders),
             awaits_search=search_is_stale and not any(is_in(SEARCH, file) for file in files),
-            files_if_changed=partial(_files_if_changed, folders, output, changed_at),
+            files_if_changed=partial(_files_if_changed, folders, output, addresses, changed_at),
         )
+        if not settings.deploy.target.startswith("s3://"):
+            return snapshot
+        redirects = addresses.redirects(built.rules(), reader.written_addresses())
+        return _named_exactly(snapshot, addresses)._replace(redirects=redirects)
+
+
+def _named_exactly(snapshot: Snapshot, addresses: FileAddresses) -> Snapshot:
+    """In a bucket, a name must tell the key."""
+    names = {addresses.exact_name(file): file for file in snapshot.files}
+    return snapshot._replace(
+        files={name: snapshot.files[file] for name, file in names.items()},
+        unwritten={addresses.exact_name(file): s for file, s in snapshot.unwritten.items()},
+        path=lambda name: snapshot.path(names.get(name, name)),
+    )
 
 
 class _Scratch(Folders):
@@ -97,17 +115,19 @@ def _earlier_snapshots(folders: Folders) -> Iterator[Snapshot]:
             yield take_snapshot(scratch, load_settings(scratch))
 
 
-def _files_if_changed(folders: Folders, output: Output, changed_at: str) -> Files | None:
+def _files_if_changed(
+    folders: Folders, output: Output, addresses: FileAddresses, changed_at: str
+) -> Files | None:
     built = BuiltSite(folders)
     with built.at_one_moment():
         is_whole = built.records.state.is_whole
         if is_whole and built.changed_at() == changed_at:
             return None
-        written, planned = _outputs(built, output)
+        written, planned = _outputs(built, output, addresses)
         return written if is_whole else planned | written
 
 
-def _outputs(built: BuiltSite, output: Output) -> tuple[Files, Files]:
+def _outputs(built: BuiltSite, output: Output, addresses: FileAddresses) -> tuple[Files, Files]:
     """The files that are written, and those that are only planned."""
     states, troubles = built.ledger.files(), built.records.troubles
     files, unwritten = {}, {}
@@ -115,24 +135,16 @@ def _outputs(built: BuiltSite, output: Output) -> tuple[Files, Files]:
         state, is_article = states.pop(key, None), isinstance(claim, Page)
         if state and state.digest:
             files[state.file] = FileState(state.digest, source_mark(state.mark), is_article)
+            addresses.note(state.file, claim, is_written=True)
             continue
         # What is at the target of an image that cannot be cleaned may hold its metadata.
         is_broken = key in troubles and troubles[key].retry == Retry.NEXT_EDIT
         if not (is_broken and isinstance(claim, Static | MediaCopy)):
             file = output.stored(claim.file() or "")
             unwritten[file] = FileState("", mark_of(claim.origin() or file), is_article)
+            addresses.note(file, claim, is_written=False)
     for state in states.values():  # the last good files of broken sources
         last_good = FileState(state.digest or "", source_mark(state.mark), is_article=False)
         (files if state.digest else unwritten)[state.file] = last_good
+        addresses.note_last_good(state.file)
     return files, unwritten
-
-
-def _redirects(built: BuiltSite, settings: Settings, aliases: set[str]) -> dict[str, str]:
-    """An address from another system may have had a final slash, which a bucket takes as a key."""
-    slashed = aliases | {clean_path(path) for path in settings.redirects if path.endswith("/")}
-    rules = [rule for rule in built.rules() if rule.location]
-    return {page_file(rule.address): rule.location for rule in rules} | {
-        page_file(f"{rule.address}/index"): rule.location
-        for rule in rules
-        if rule.address in slashed and "." not in rule.address.rpartition("/")[2]
-    }

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from pagehook.hosts.rules import SEARCH
+from pagehook.project.addresses import ending_of
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
@@ -75,13 +76,15 @@ def _is_live(plan: Plan, file: IndexFile) -> bool:
     return isinstance(page, Page) and page.source == file.source
 
 
-def _described(index: Path, name: str, sources: dict[str, str]) -> IndexFile:
+def _described(index: Path, name: str, pages: dict[str, Page]) -> IndexFile:
     data = (index / name).read_bytes()
     if not name.endswith(".pf_fragment"):
         return IndexFile(name, digest(data))
     fragment = gzip.decompress(data)
-    page = msgspec.json.decode(fragment[fragment.index(b"{") :])["url"][1:]
-    return IndexFile(name, digest(data), page, sources.get(page, ""))
+    indexed = msgspec.json.decode(fragment[fragment.index(b"{") :])["url"][1:]
+    if page := pages.get(indexed):
+        return IndexFile(name, digest(data), page.file(), page.source)
+    return IndexFile(name, digest(data), indexed)
 
 
 def make_index(folders: Folders, settings: Settings) -> None:
@@ -91,13 +94,13 @@ def make_index(folders: Folders, settings: Settings) -> None:
             shutil.rmtree(abandoned, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix="search-", dir=folders.cache) as temporary:
             work = Path(temporary)
-            state, sources, size = _gather_pages(folders, settings, work / "pages")
+            state, pages, size = _gather_pages(folders, settings, work / "pages")
             index = work / "new/index"
             index.mkdir(parents=True)
             if size:
                 _run_pagefind(work / "pages", index, _LEAST_SECONDS + size / _BYTES_PER_SECOND)
             listing = [
-                _described(index, name, sources)
+                _described(index, name, pages)
                 for name, _ in sorted(walk(str(index)))
                 if not name.startswith(_UNUSED)
             ]
@@ -111,20 +114,25 @@ def make_index(folders: Folders, settings: Settings) -> None:
 
 def _gather_pages(
     folders: Folders, settings: Settings, into: Path
-) -> tuple[str, dict[str, str], int]:
+) -> tuple[str, dict[str, Page], int]:
     """Our article pages alone, as the output may hold other people's HTML too, and their size."""
     built, output = BuiltSite(folders), Output(folders, settings)
     with closing(built.database):
         state = built.records.plan.summary.articles  # first, so that a later change makes it stale
         pages = [page for page in built.pages() if isinstance(page, Page)]
-    files = {output.stored(page.file()): page.source for page in pages}
+    files = {_indexed_name(output.stored(page.file()), page): page for page in pages}
     for folder in {os.path.dirname(file) for file in files}:
         (into / folder).mkdir(parents=True, exist_ok=True)
     size = 0
-    for file in files:
+    for name, page in files.items():
         with suppress(FileNotFoundError):  # withdrawn just now
-            size += _hold(output.path(file), into / file)
+            size += _hold(output.path(output.stored(page.file())), into / name)
     return state, files, size
+
+
+def _indexed_name(file: str, page: Page) -> str:
+    """A result has only this name. search.js takes `.html` off it, and reads `.htm` as `.html`."""
+    return file.removesuffix("l") if ending_of(page.address) == ".html" else file
 
 
 def _hold(page: str, copy: Path) -> int:
@@ -142,6 +150,7 @@ def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
     if (program := get_executable()) is None:
         raise CommandError("Pagefind's program is missing; install Pagehook's `search` extra")
     command = [str(program), "--site", str(pages), "--output-path", str(index)]
+    command += ["--glob", "**/*.{html,htm}"]
     try:
         run_command([*command, "--keep-index-url", "--silent"], pages, seconds=seconds)
     except OSError as error:

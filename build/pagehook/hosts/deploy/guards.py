@@ -4,6 +4,7 @@ from pagehook.hosts.deploy.manifest import DeployError
 from pagehook.hosts.deploy.steps import Steps
 from pagehook.hosts.deploy.target import Target
 from pagehook.hosts.rules import ASSETS, SEARCH, is_in
+from pagehook.project.addresses import bare_address_of_file
 
 _LARGE_SHARE = 0.25
 _FEW_ARTICLES = 5  # a small site may lose this many without question
@@ -65,7 +66,7 @@ def _what_is_lacking(target: Target, behind: set[str]) -> str:
     pages: dict[str, str] = {}
     for file, state in sorted(target.manifest.files.items(), key=lambda item: len(item[0])):
         if state.is_article:
-            pages.setdefault(state.mark, f"/{file.removesuffix('.html')}")
+            pages.setdefault(state.mark, bare_address_of_file(file) or "/")
     return lacking(sorted(_describe(target, mark, pages.get(mark)) for mark in behind))
 
 

@@ -105,9 +105,8 @@ def _cached(changes: Changes) -> list[str]:
 def _purge(target: Target) -> None:
     manifest, settings = target.manifest, target.settings
     if manifest.unpurged and (command := settings.deploy.purge):
-        addresses = (
-            f"/{file}".removesuffix("/index.html").removesuffix(".html")
-            for file in manifest.unpurged
+        addresses = dict.fromkeys(
+            a for f in manifest.unpurged for a in target.snapshot.cached_at(f)
         )
         urls = lines(map(settings.url, addresses)).encode()
         run_command(command, target.folders.root, stdin=urls, seconds=COMMAND_SECONDS)

@@ -6,11 +6,12 @@ from html import unescape
 
 import msgspec
 
-from pagehook.hosts import stored_page
+from pagehook.hosts import stored_pages
 from pagehook.hosts.deploy.steps import Steps
 from pagehook.hosts.deploy.target import Target
 from pagehook.hosts.rules import ASSETS
 from pagehook.hosts.traces import SCRUBBED, Trace, scrub
+from pagehook.project.addresses import bare_address_of_file
 from pagehook.system.digests import digest
 
 _COVER = re.compile(rf"{ASSETS}/covers/([0-9a-f]+)-")
@@ -28,12 +29,20 @@ def scrub_kept(target: Target, steps: Steps) -> None:
         return
     traces = _hidden_traces(target, steps)
     covers = {f for f in steps.kept | steps.deletions if _cover_of(f) and f not in target.wanted}
-    removed = [file for file in steps.deletions - steps.unasked if file.endswith(".html")]
+    removed = [
+        file
+        for file in steps.deletions - steps.unasked
+        if file.endswith(".html")
+        # A page that is only spelt anew has not gone.
+        if target.wanted.keys().isdisjoint(
+            stored_pages(bare_address_of_file(file), target.settings)
+        )
+    ]
     if steps.leaving or removed or _signature(traces, covers) != target.manifest.scrubbed:
         owners = target.snapshot.contents.hidden_covers
         hidden_names = {name for name, mark in owners.items() if mark not in steps.behind}
         hidden = {file for file in covers if _cover_of(file) in hidden_names}
-        addresses = [f"/{file.removesuffix('.html')}" for file in (*removed, *hidden)]
+        addresses = [bare_address_of_file(file) for file in (*removed, *hidden)]
         shown = _scrub(target, steps, [*traces, Trace(addresses, []), *_titles(target, steps)])
         unused = hidden | {file for file in covers if _cover_of(file) not in shown}
         steps.delete(unused)
@@ -52,8 +61,8 @@ def _hidden_traces(target: Target, steps: Steps) -> list[Trace]:
 
     def is_vacant(address: str, mark: str) -> bool:
         """A link to an address that something else has taken gives nothing away."""
-        state = staying.get(stored_page(address, target.settings))
-        return state is None or state.mark == mark
+        files = stored_pages(address, target.settings)
+        return all(staying[file].mark == mark for file in files if file in staying)
 
     return [
         Trace([address for address in trace.addresses if is_vacant(address, mark)], trace.texts)

@@ -35,7 +35,8 @@ class Snapshot(NamedTuple):
     taken_at: int  # in ns
     files: dict[str, FileState]
     unwritten: dict[str, FileState]  # planned, but failed or yet to be rendered
-    redirects: dict[str, str]  # by the file that has, or would have, the stub page
+    redirects: dict[str, str]  # for a bucket: by the file that has, or would have, the stub page
+    cached_at: Callable[[str], list[str]]  # the addresses to purge when a file changes
     contents: Contents
     path: Callable[[str], str]
     is_spared: Callable[[str, str], bool]  # by file and mark: keep it, though it is not built now

@@ -180,8 +180,9 @@ class FileByFile(Target):
     def apply(self, changes: Changes, kept: Collection[str]) -> Outcomes:
         """Nothing is referred to before it is there, or after it has gone."""
         self.save()
+        phases = {f: 2 if f in self.snapshot.redirects else _phase(f) for f in changes.uploads}
         for phase in range(3):
-            yield from self.each([f for f in changes.uploads if _phase(f) == phase], self._upload)
+            yield from self.each([f for f in changes.uploads if phases[f] == phase], self._upload)
         yield from self.each([f for f in changes.deletions if _phase(f) == 1], self.delete)
         yield from self.each([f for f in changes.deletions if _phase(f) != 1], self.delete)
 

@@ -1,10 +1,11 @@
 """Knowing our files again when the output's record of them is lost."""
 
-from pagehook.hosts.recognition import is_made_here, may_be_made_here
+from pagehook.hosts.recognition import FRAME, is_made_here, may_be_made_here
 from pagehook.hosts.traces import referred_to, scrub
+from pagehook.project.addresses import bare, bare_address_of_file, page_files
 from pagehook.project.settings import Settings
 from pagehook.site.disk.ownership import Ownership
-from pagehook.site.plan.claims import Media, file_key
+from pagehook.site.plan.claims import Media, Page, file_key
 from pagehook.site.plan.plan import Plan
 
 
@@ -16,22 +17,32 @@ def recover(ownership: Ownership, plan: Plan, settings: Settings) -> None:
         return  # the record lacks nothing that we make, so these only look like ours
     # An own theme may bear none of our signs, but a withdrawn article must go all the same.
     traces = plan.summary.withdrawn
-    referred = {address for trace in traces for address in trace.addresses}
+    hidden = {bare(address) for trace in traces for address in trace.addresses}
+    referred = set(hidden)
     for file in (file for file in ours if file.endswith(".xml")):  # sitemaps name every article
         referred |= referred_to(output.read(file).decode(errors="replace"), settings)
     for file in sorted((file for file in unlisted if file.endswith(".html")), key=_depth):
-        data = output.read(file)
-        is_at_our_address = f"/{file[:-5]}" in referred or plan.winner(file_key(file))
-        if not is_at_our_address:
+        data, address = output.read(file), bare_address_of_file(file)
+        claims = [plan.winner(file_key(name)) for name in page_files(address)]
+        # A page with a canonical of its author's does not name its own address.
+        has_canonical = any(isinstance(claim, Page) and claim.canonical for claim in claims)
+        if not (
+            address in referred or plan.winner(file_key(file)) or (file in ours and any(claims))
+        ):
             ours.discard(file)
-        elif file in ours or scrub(file, data, traces, settings) != data:
+        elif (
+            file in ours
+            or ((has_canonical or address in hidden) and FRAME.encode() in data)
+            or scrub(file, data, traces, settings) != data
+        ):
             ours.add(file)
             referred |= referred_to(data.decode(errors="replace"), settings)
-    ours.update(f for f in unlisted if f"/{f}" in referred and plan.winner(Media.key_of(f"/{f}")))
+    named = (file for file in unlisted if bare_address_of_file(file) in referred)
+    ours.update(file for file in named if plan.winner(Media.key_of(f"/{file}")))
     for file in ours:
         ownership.take_back(file)
 
 
 def _depth(file: str) -> int:
     """A hub lies deeper than the pages that lead to it."""
-    return file.count("/")
+    return bare_address_of_file(file).count("/")

@@ -8,6 +8,7 @@ from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.cards import ArticleCard, MediaCard
 from pagehook.content.sources import read_texts
 from pagehook.hosts.rules import ASSETS
+from pagehook.project.addresses import as_named, bare, bare_address_of_file
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 from pagehook.site.disk.records import Records
@@ -20,6 +21,7 @@ class Spared:
     def __init__(self) -> None:
         self.sources: dict[str, set[str]] = {}  # by mark, each with its languages that must go
         self._covers: set[str] = set()
+        self._hidden: set[str] = set()  # addresses, as a translation's may not show its language
 
     @classmethod
     def of(
@@ -33,6 +35,8 @@ class Spared:
                 hidden |= (
                     {e.location.lang for e in card.editions if e not in public} if public else {""}
                 )
+                locations = (e.location for e in card.editions if e.location.lang in hidden)
+                spared._hidden.update(bare(each.address(settings)).lower() for each in locations)
             if "" in hidden:
                 continue
             spared.sources[mark_of(source)] = {lang.lower() for lang in hidden}
@@ -57,4 +61,6 @@ class Spared:
         if not hidden:
             return hidden is not None
         # An image may be a hidden translation's alone.
-        return file.endswith(".html") and hidden.isdisjoint(file[:-5].lower().split("/"))
+        address = as_named(bare_address_of_file(file)).lower()
+        is_hidden = address in self._hidden or not hidden.isdisjoint(address.split("/"))
+        return file.endswith(".html") and not is_hidden
