@@ -89,3 +89,12 @@ def test_a_list_that_cannot_be_read_is_no_success(site):
     cases = {"": "no address", "<urlset": "cannot be read", "/a\nwords": ":2", index: "part.xml"}
     for text, words in cases.items():
         assert words in site.run("check", "--against", site.write("old", text), expect=2).stderr
+
+
+def test_an_unknown_shortcode_is_named_with_its_line(site):
+    site.page("a.md", "---\ntitle: A\n---\nText `{{< code >}}`\n\n{{< chart >}}")
+    site.page("b.html", "---\ntitle: B\n---\n<p>More</p>\n{{< map >}}")
+    output = site.run("check", expect=1).stdout
+    assert "a.md:6: the shortcode chart" in output
+    assert "b.html:5: the shortcode map" in output
+    assert "shortcode code" not in output

@@ -275,3 +275,12 @@ path: /2020/01/trip
     html = site.read("2020/01/trip/index.html") + site.read("posts/next/index.html")
     urls = {unquote(unescape(url)) for url in re.findall(r'/news(/posts/[^"?# ]+)', html)}
     assert published | {"/posts/next/"} <= urls
+
+
+def test_an_image_for_a_denser_screen_is_published(site):
+    site.page("x.md", '# T\n<img src="a.jpg" srcset="b.jpg 2x">')
+    for name in ("a.jpg", "b.jpg"):
+        site.page(name, image())
+    site.build()
+    assert 'srcset="/b.jpg 2x"' in site.html("/x")
+    assert (site.output / "b.jpg").exists()

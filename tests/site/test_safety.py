@@ -207,3 +207,10 @@ def test_an_unreadable_entry_in_templates_is_named_and_stops_nothing(built):
     built.publish(article("three"))
     assert [error.file for error in built.build(errors=1).errors] == ["templates/footer.html"]
     assert built.has("/answers/three")
+
+
+def test_a_paywall_mark_hides_every_later_section(site):
+    site.page("blog/2020-01-01-a.md", "# A\nOpen\n\n<!--members-only-->\n\nZq\n\n## Zq\nZq")
+    site.build()
+    assert "Open" in site.html("/blog/a")
+    assert [name for name, data in tree(site.output).items() if b"Zq" in data] == []

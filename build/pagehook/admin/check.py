@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from html import unescape
 from typing import NamedTuple
@@ -20,15 +20,17 @@ from pagehook.site.builder import Builder
 from pagehook.site.built import BuiltSite
 from pagehook.site.disk.output import Output
 from pagehook.site.html.removals import removed_from
+from pagehook.site.html.shortcodes import unknown_shortcodes
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.outputs.crawlers import robots_advice
 from pagehook.site.plan.claims import Listing, Page, Redirect
+from pagehook.site.theme.files import load_theme
 from pagehook.system.workers import available_workers, batched, spread
 
 _BATCH = 200
 # In text and in attribute values `<` is escaped, so this matches only real tags.
 _REFERENCE = re.compile(
-    r'<(?:a|link|img|script|source|video|audio)\b[^<>]*? (?:href|src)="([^"]*)"'
+    r'<(?:a|link|img|script|source|track|video|audio)\b[^<>]*? (?:href|src)="([^"]*)"'
 )
 _TITLE = re.compile(r"<title>([^<]*)</title>")
 _DESCRIPTION = re.compile(r'<meta name="description" content="([^"]*)"')
@@ -50,6 +52,7 @@ class _Examined(NamedTuple):
     texts: dict[str, str]  # the title and the description, which no other page should have
     targets: set[str]  # decoded paths relative to base_url, with any fragment
     faults: list[str]
+    shortcodes: list[Problem]  # those without a template
 
 
 def check(folders: Folders, progress: Progress = lambda phase, done, total: None) -> Audit:
@@ -61,9 +64,10 @@ def check(folders: Folders, progress: Progress = lambda phase, done, total: None
     problems.update(old_translations(Catalogue(folders), settings))
     sharers: defaultdict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
     workers = available_workers() if len(pages) > _BATCH else 1
-    work = partial(_examine_batch, folders, settings)
+    work = partial(_examine_batch, folders, settings, set(load_theme(folders).templates))
     for number, batch in enumerate(spread(work, batched(pages, _BATCH), workers), 1):
         for page in batch:
+            problems.update(page.shortcodes)
             broken = [f"links to {t}, {fault}" for t in page.targets if (fault := targets.fault(t))]
             for fault in page.faults + broken:
                 problems.add(Problem(page.source, f"{page.address or '/'} {fault}"))
@@ -96,20 +100,23 @@ def _dead_redirects(built: BuiltSite, targets: LinkTargets) -> Iterator[Problem]
 
 
 def _examine_batch(
-    folders: Folders, settings: Settings, pages: Sequence[Page | Listing]
+    folders: Folders, settings: Settings, templates: Container[str], pages: Sequence[Page | Listing]
 ) -> list[_Examined]:
     output = Output(folders, settings)
     return [
-        _examine(folders, settings, page, read_page(output, output.stored(page.file())))
+        _examine(folders, settings, templates, page, read_page(output, output.stored(page.file())))
         for page in pages
     ]
 
 
-def _examine(folders: Folders, settings: Settings, page: Page | Listing, html: str) -> _Examined:
-    source, faults, texts = "templates", [], {}
+def _examine(
+    folders: Folders, settings: Settings, templates: Container[str], page: Page | Listing, html: str
+) -> _Examined:
+    source, faults, texts = "templates", list[str](), {}
+    unknown: list[Problem] = []
     if isinstance(page, Page):
         source = file_of_language(page.files, page.source, page.lang)
-        faults = _source_faults(folders, page)
+        faults, unknown = _source_faults(folders, page, source, templates)
     for field, pattern in (("title", _TITLE), ("description", _DESCRIPTION)):
         found = pattern.search(html)
         if not (text := found and found[1].strip()):
@@ -123,18 +130,22 @@ def _examine(folders: Folders, settings: Settings, page: Page | Listing, html: s
                 faults.append(f"links to {href}, but has no such anchor")
         elif target := site_path(unescape(href), url, settings):
             targets.add(target)
-    return _Examined(source, page.address, page.lang, texts=texts, targets=targets, faults=faults)
+    return _Examined(source, page.address, page.lang, texts, targets, faults, unknown)
 
 
 def _is_indexed(page: Page | Listing) -> bool:
     return page.lang not in page.unindexed if isinstance(page, Page) else page.indexable
 
 
-def _source_faults(folders: Folders, page: Page) -> list[str]:
+def _source_faults(
+    folders: Folders, page: Page, file: str, templates: Container[str]
+) -> tuple[list[str], list[Problem]]:
     try:
         copy = copy_of(parse_record(folders, page.source, read_texts(folders, page.files)), page)
     except (ContentError, OSError, KeyError):
-        return []  # the build has reported it
+        return [], []  # the build has reported it
     removed = sorted({item for part in copy.sections for item in removed_from(part.body_html)})
     faults = [f"lost this to the sanitiser: {', '.join(removed)}"] if removed else []
-    return faults if page.summary else [*faults, "has no description, and no text to make one from"]
+    if not page.summary:
+        faults.append("has no description, and no text to make one from")
+    return faults, unknown_shortcodes(copy, file, templates)

@@ -28,14 +28,14 @@ class LostAddress(NamedTuple):
     reason: str
 
 
-class Comparison(NamedTuple):
+class AddressAudit(NamedTuple):
     addresses: int
     redirected: int
     lost: list[LostAddress]
     errors: list[Problem]  # of the build, which may explain a loss
 
 
-def compare(folders: Folders, file: Path, progress: Progress) -> Comparison:
+def compare(folders: Folders, file: Path, progress: Progress) -> AddressAudit:
     """Build, then look for each address in a sitemap or a list."""
     urls = list(dict.fromkeys(_listed(file, is_top=True)))
     if not urls:
@@ -49,7 +49,7 @@ def compare(folders: Folders, file: Path, progress: Progress) -> Comparison:
             lost.append(LostAddress(url, reason))
         else:
             redirected += targets.rule_at(path or "") is not None
-    return Comparison(len(urls), redirected, lost, report.errors)
+    return AddressAudit(len(urls), redirected, lost, report.errors)
 
 
 def _path_of(url: str, targets: LinkTargets) -> str | None:

@@ -116,7 +116,9 @@ def _read_file(file: str, data: bytes) -> tuple[Head, Copy, bool]:
         front, first_line = head.fields, text.count("\n") - rest.count("\n") + 1
         if is_html(file):
             refuse_conflicts(rest, first_line)
-        body = read_html(rest, file) if is_html(file) else read_markdown(rest, file, first_line)
+            body = read_html(rest, file, first_line)
+        else:
+            body = read_markdown(rest, file, first_line, has_title=bool(front.title or front.h1))
         title = front.title or front.h1 or body.h1
         if not title and marks_of_name(file).draft:
             title = file  # a scrap among the drafts should not fail the build

@@ -22,7 +22,7 @@ ATTRIBUTES = {
     "*": {"id", "class", "lang", "dir", "title"},
     **{tag: {"style"} for tag in _ALIGNED},
     "a": {"href", "rel"},
-    "img": {"src", "alt", "width", "height"},
+    "img": {"src", "srcset", "sizes", "alt", "width", "height"},
     "audio": {"src", "loop"},
     "video": {"src", "poster", "width", "height", "loop", "muted", "playsinline"},
     "source": {"src", "type", "srcset", "media"},
@@ -53,4 +53,4 @@ CLASSES = (
     r"language-[\w+#.-]+|footnotes?(?:-\w+)?|(?:contains-)?task-list[\w-]*"
     r"|align(?:left|right|center)|gallery|columns(?:-[1-9])?|box|link-button|verse|emoji"
 )
-SCHEMES = {"http", "https", "mailto", "tel"}
+SCHEMES = {"http", "https", "mailto", "tel", "ftp", "irc", "ircs", "xmpp"}

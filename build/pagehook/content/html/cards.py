@@ -7,9 +7,9 @@ from html import escape
 
 import msgspec
 
+from pagehook.content.html.signs import paywall_at
 from pagehook.content.html.tree import Element, is_space
 
-_PAYWALL = re.compile(r'<!--\s*members-only\s*-->|<div class="paywall-jump"')
 _MEMBERS_CARD = re.compile(
     r"(?s)<!--kg-gated-block:begin nonMember:false.*?(?:<!--kg-gated-block:end-->|\Z)"
 )
@@ -54,8 +54,7 @@ Rule = Callable[[Element, Element], None]  # given an element and its parent
 
 def public_part(html: str, losses: set[str]) -> str:
     public = _MEMBERS_CARD.sub("", html) if "kg-gated" in html else html
-    if ("members-only" in public or "paywall" in public) and (wall := _PAYWALL.search(public)):
-        public = public[: wall.start()]
+    public = public[: paywall_at(public)]
     if len(public) < len(html):
         losses.add("text for members only")
     return public

@@ -68,6 +68,8 @@ def mend_image(image: Element, style: Style) -> None:
             image.remove()  # it is there to count readers
             return
         del attrs["width"], attrs["height"]
+    if url != attrs.get("src") or _is_placeholder(attrs.get("srcset", "")):
+        attrs.pop("srcset", None)  # a lazy loader's stand-in
     attrs.update(src=url, alt=alt)
     if "width" not in attrs and "height" not in attrs:
         for name in ("width", "height"):

@@ -13,6 +13,7 @@ SHORTCODE = (
     r"\[(?P<name>caption|wp_caption|gallery|playlist|embed|audio|video|youtube|vimeo|code"
     r"|sourcecode)(?=[\s\]=])"
 )
+_PAYWALL = r'<!--\s*members-only\s*-->|<div class="paywall-jump"'
 _NOT_GOOGLE_DOCS = r"(?!#cmnt_ref|https?://(?:www\.)?google\.com/url\?)"
 # Anything but the few tags that delivered articles are made of.
 _UNCOMMON = re.compile(
@@ -29,6 +30,13 @@ _IDLE_CLASSES = (
     r"|group|details|audio|video)|wp-image-\d++|wp-element-caption|(?:size|is-style)-[\w-]++"
     r"|align(?:none|wide|full)|has-(?!text-align|media)[\w-]++"
 )
+
+
+def paywall_at(html: str) -> int | None:
+    """Where Ghost or Substack has marked the end of the public text."""
+    is_possible = "members-only" in html or "paywall-jump" in html
+    wall = re.search(_PAYWALL, html) if is_possible else None
+    return wall.start() if wall else None
 
 
 def needs_rewriting(html: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from pagehook.content.html.signs import paywall_at
 from pagehook.project import limits
 from pagehook.project.addresses import address_of, clean_path, is_under, spelt
 from pagehook.project.languages import fallbacks, language_tag
@@ -63,6 +64,13 @@ class Copy(Camel):
     sources: list[Citation] = []
     aliases: list[str] = []
     draft: bool = False  # of a translation
+
+    def public_sections(self) -> list[Section]:
+        """A paywall mark hides the rest of its section, which the repair cuts, and all after it."""
+        for count, section in enumerate(self.sections, 1):
+            if paywall_at(section.body_html) is not None:
+                return self.sections[:count]
+        return self.sections
 
     def has_body(self) -> bool:
         return bool(self.direct_answer or self.key_takeaways or self.faq) or any(

@@ -19,7 +19,9 @@ def summary_of(copy: Copy) -> str:
     """The description, or else the opening of the text."""
     if description := copy.meta_description.strip():
         return description[:TEASER_CHARACTERS]
-    opening = "".join(opening_of(prose_of(section.body_html)) for section in copy.sections[:2])
+    opening = "".join(
+        opening_of(prose_of(section.body_html)) for section in copy.public_sections()[:2]
+    )
     paragraphs = re.findall(r"(?is)<p[\s>].*?(?:</p>|$)", _without_code(opening))
     markup = " ".join(paragraphs) or _without_code(opening)
     inline_removed = re.sub(r"(?i)</?(?:a|b|i|em|strong|code|span)\b[^<>]*>", "", markup)

@@ -29,7 +29,7 @@ def validate(record: Record) -> None:
         raise ContentError(
             f"the article has over {limits.PARTS:,} sections, questions, sources and takeaways"
         )
-    check_html([section.body_html for copy in copies for section in copy.sections])
+    check_html([s.heading_html + s.body_html for copy in copies for s in copy.sections])
 
 
 def oddities(record: Record) -> list[str]:

@@ -66,6 +66,8 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> l
     sanitiser = renderer.sanitiser
     sanitiser.begin_page()
     is_own = page.source.startswith("pages/")
+    if (public := copy.public_sections()) is not copy.sections:
+        copy = msgspec.structs.replace(copy, sections=public)
 
     def clean(html: str) -> str:
         return with_empty_ids(sanitiser.clean(_rewritten(html, page.source), links.mend))
