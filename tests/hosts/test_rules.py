@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from vercel_routes import VercelRoutes
 from web_servers import web_server
 
 from pagehook.hosts import cloudflare, host_of, netlify, vercel
@@ -119,6 +120,20 @@ def test_vercels_parser_turns_each_rule_into_an_exact_route(tmp_path, prefix, ru
         assert len(set(map(unquote, paths))) == 1
 
 
+@pytest.mark.parametrize("prefix", ["", "/news"])
+def test_vercels_clean_urls_serve_a_site_in_which_nothing_ends_in_html(site, prefix):
+    old = '[redirects]\n"/old/" = "/answers/one"\n"/a.b" = "https://example.com/a.b/"'
+    site.configure(f'host = "vercel"\n{old}', f"https://example.com{prefix}")
+    site.publish(article())
+    site.build()
+    assert json.loads(site.read("vercel.json"))["cleanUrls"]
+    get = VercelRoutes(site.output).get
+    assert "<h1>Title one" in get(f"{prefix}/answers/one")[2]
+    for path in ("/old", "/old/", "/answers/one/", "/answers/one.html", "/answers/one/index.html"):
+        assert get(prefix + path)[1] == f"{prefix}/answers/one"
+    assert [get(path)[1] for path in ("/", "//example.org/", "/\\example.org/")] == [""] * 3
+
+
 def test_vercel_is_told_to_upload_and_serve_every_folder(site):
     site.configure('host = "vercel"')
     names = ("node_modules", "venv", "cvs", "public")
@@ -160,6 +175,15 @@ def test_past_cloudflares_rule_count_the_rest_are_stub_pages(site):
     stub = 'content="0; url=https://example.com/answers/one"'
     rest = {f"/old/{number}" for number in range(2500)} - site.redirects().keys()
     assert all(stub in site.html(address) for address in rest)
+
+
+def test_too_many_pages_with_their_own_ending_leave_cloudflare_no_pattern_against_it():
+    site = Settings(base_url="https://example.com", url_style="slash")
+    rules = [Rule(f"/{number}.html", f"/{number}.html", kind="own") for number in range(1500)]
+    lines = cloudflare.HOST.files["_redirects"](site, rules).splitlines()
+    moved = [line.split()[0] for line in lines if line.endswith(" 301")]
+    assert moved == ["/index.html", "/:a/*/index.html", "/:a/index.html"]
+    assert "/*.html /:splat 200" in lines
 
 
 def test_passing_a_hosts_file_limit_is_reported_with_the_way_out(site, monkeypatch):

@@ -25,7 +25,7 @@ PAGES = (
 )
 PAGES += ("/日/a", "/answers/v1.2", "/functions", "/functions/sum")
 KEPT = {"/2019/post": ".html", "/2019/旧": ".html", "/about": "/", "/about/团队": "/"}
-FILES = ("proof.html", "demo/index.html", "LICENSE", "a.b/c.txt")
+FILES = ("proof.html", "demo/index.html", "LICENSE", "a.b/c.txt", "字 +a.csv")
 
 
 def build(root, host, style, prefix, earlier=None):
@@ -93,11 +93,14 @@ def check_many(host, style, prefix):
                 assert get(prefix + own)[0] == 200, own
                 for spelling in SPELLINGS:
                     status, location, body, _ = get(prefix + bare(own) + spelling)
-                    if host in ("nginx", "caddy") and bare(own) + spelling != own:
+                    is_ruled = host in ("nginx", "caddy") or (
+                        host == "cloudflare" and own not in kept
+                    )
+                    if is_ruled and bare(own) + spelling != own:
                         assert (status, location) == (301, quote(prefix + own))
                     for _ in range(2):
-                        if location:  # Cloudflare's own is not encoded
-                            status, location, body, _ = get(location.encode("latin-1").decode())
+                        if location:
+                            status, location, body, _ = get(location)
                     assert f'href="https://example.com{quote(prefix + own)}"' in body, (
                         own,
                         spelling,

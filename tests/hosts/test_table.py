@@ -157,6 +157,9 @@ def requests(site, host, prefix, port, remapped):
         if host != "cloudflare":  # its header rules cannot depend on the status
             assert "immutable" not in headers.get("Cache-Control", ""), path
 
+    if host == "nginx":  # the owner's own locations still apply
+        assert get("/hooks/autopseo", "")[0] == 204
+
     [style] = (site.output / "ph-assets").glob("*.css")
     status, _, _, headers = get(f"/ph-assets/{style.name}")
     assert (status, headers["Cache-Control"]) == (200, "public, max-age=31536000, immutable")

@@ -31,6 +31,7 @@ def _nginx(site, work, port, prefix):
             server {{
                 listen 127.0.0.1:{port}; root {site.output};
                 include {site.root}/host_config/nginx-server.conf;
+                location ~ ^/hooks/ {{ return 204; }}
             }}
         }}""")
     return [program("nginx"), "-e", "stderr", "-c", work / "nginx.conf"]

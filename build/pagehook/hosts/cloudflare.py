@@ -1,5 +1,6 @@
 """Cloudflare Pages and Workers static assets. They have no 410, so a withdrawn page is a 404."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pagehook.hosts.redirects_file import headers, literal_location, source_of
@@ -17,6 +18,9 @@ from pagehook.project.addresses import (
 from pagehook.project.settings import Settings
 
 _RULES = 2000
+_UNUSUAL = 1000  # of them, for addresses that do not follow the style
+_CROWDED_FOLDERS = 20  # each takes 3 of the 100 patterns
+_FEW_RENAMED = 5  # each may take 5
 _LINE_CHARACTERS = 1000
 _FREE_FILES, _PAID_FILES = 20_000, 100_000
 # What wrangler leaves out. Its other names begin with `.` or `_`, as no page's address does.
@@ -91,19 +95,46 @@ def _answer(rule: Rule) -> str:
     return f"{encoded(address_of_exact_file(file))} 200"
 
 
+def _top_folder(rule: Rule) -> str:
+    return rule.address[: max(0, rule.address.find("/", 1))]
+
+
+def _crowded(unusual: list[Rule], rules: list[Rule]) -> list[str]:
+    """The folders with too many pages to have rules, where Cloudflare's own redirects apply."""
+    if sum(rule.kind == "renamed" for rule in rules) > _FEW_RENAMED:
+        return []
+    renamed = {as_named(_top_folder(r) or r.address) for r in rules if r.kind == "renamed"}
+    counts = Counter(
+        f for f in map(_top_folder, unusual) if f and f not in renamed and "*" not in f
+    )
+    folders, left = [], len(unusual)
+    for folder, count in counts.most_common(_CROWDED_FOLDERS):
+        if left > _UNUSUAL:
+            folders.append(folder)
+            left -= count
+    return folders if left <= _UNUSUAL else []
+
+
 def _redirects(settings: Settings, rules: list[Rule]) -> str:
     prefix = settings.prefix
     homes = [f"{prefix}/", *([] if settings.ending else [prefix])] if prefix else []
     first = _exact(settings, home_rules(settings)) + [f"{home} / 200" for home in homes]
     former = _exact(settings, in_each_spelling(settings, rules))
     unusual = [rule for rule in rules if rule.kind in ("own", "spelling")]
+    folders = _crowded(unusual, rules)
+    unusual = [rule for rule in unusual if _top_folder(rule) not in folders]
     exact, spared = _exact(settings, unusual), set()
-    if len(exact) < len(unusual) or len(exact) > _RULES // 2:
+    if len(exact) < len(unusual) or len(exact) > _UNUSUAL:
         # No pattern may then take such an address away, or lead back to it.
         owns = (rule.address for rule in unusual if rule.kind == "own")
         spared = {"", *(address.removeprefix(stem_of(address)) for address in owns)}
         exact, former = [], former + _exact(settings, (r for r in unusual if r.kind != "own"))
-    patterns = _patterns(settings, rules, spared)
+    patterns = [
+        f"{prefix}{folder}/*{tail} {folder}/:splat{stored} 200"
+        for folder in map(encoded, folders)
+        for tail, stored in (("/index.html", "/"), (".html", ""), ("", ""))
+    ]
+    patterns += _patterns(settings, rules, spared)
     # Patterns go last, because every rule after one counts as a pattern too.
     return config_file((first + exact + former)[: _RULES - len(patterns)], patterns)
 

@@ -105,7 +105,9 @@ def _files(settings: Settings, cache: str, patterns: list[str]) -> list[str]:
         *(line for ending in reversed(SPELLINGS[1:]) for line in spelling(ending, ".*")),
         # `types` replaces the owner's list, which must still apply to every other extension.
         *spelling("", rf".*\.(?i:{'|'.join(TYPES)})", f"types {{ {types} }}"),
-        *spelling("", ".*"),
+        # Not in a pattern of its own, which would hide those of the owner's locations.
+        _if("$uri ~ " + _quoted(rf"(?s)^{mount}(?<pagehook_page>.*)")),
+        *_pages(settings, ""),
     ]
 
 

@@ -53,7 +53,9 @@ def _redirect(source: str, destination: str) -> Document:
 def _former(settings: Settings, rule: Rule) -> Document:
     endings = former_endings(settings, rule)
     choice = "|".join(re.escape(ending) for ending in endings if ending)
-    source = _literal(settings.href(rule.address)) + f"{{({choice})}}" + "?" * ("" in endings)
+    source = _literal(settings.href(rule.address))
+    if choice:
+        source += f"{{({choice})}}?" if "" in endings else f"{{({choice})}}"
     return _redirect(source, _destination(rule))
 
 
