@@ -15,6 +15,7 @@ from pagehook.project.problems import SetupError
 # A new command is a module here with a `command`, and a line in this table.
 _COMMANDS = {
     "init": "Start an empty site.",
+    "import": "Move a Hugo or Jekyll site in, with its addresses.",
     "serve": "Receive deliveries, rebuild on every change and serve the site.",
     "build": "Build the site.",
     "send": "Sign and post a ping, a sample article or a JSON file.",

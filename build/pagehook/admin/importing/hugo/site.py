@@ -1,0 +1,95 @@
+"""A Hugo site, read as Hugo would publish it."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from pagehook.admin.importing.fields import keep_locked_private
+from pagehook.admin.importing.hugo import addresses
+from pagehook.admin.importing.hugo.config import HugoConfig
+from pagehook.admin.importing.hugo.content import (
+    HugoTree,
+    describe,
+)
+from pagehook.admin.importing.hugo.lists import add_lists, classify
+from pagehook.admin.importing.hugo.menus import add_menus
+from pagehook.admin.importing.hugo.references import References
+from pagehook.admin.importing.hugo.resources import add_files
+from pagehook.admin.importing.hugo.shortcodes import HugoShortcodes
+from pagehook.admin.importing.old_site import OldSite
+from pagehook.admin.importing.people import add_authors
+from pagehook.admin.importing.source_folder import SourceFolder
+from pagehook.admin.importing.values import (
+    Table,
+    dig,
+    first_text,
+    is_on,
+    known_zone,
+    table_of,
+    text_of,
+)
+from pagehook.content.catalogue import Progress
+from pagehook.content.model.dates import zone_named
+from pagehook.project.problems import ContentError, SetupError
+
+
+def read_hugo(source: SourceFolder, now: datetime, progress: Progress) -> OldSite:
+    config = HugoConfig(source)
+    if "base_url" in config.values:
+        raise SetupError(f"{source.root} is a Zola site; only Hugo and Jekyll can be imported.")
+    site = _site_of(config)
+    tree = HugoTree(source, config, progress)
+    nodes = [(node, node.page) for node in (*tree.nodes.values(), *tree.parts) if node.page]
+    for node, page in nodes:
+        describe(node, page, zone_named(site.timezone), now)
+        keep_locked_private(page, source)
+    for node in tree.parts:
+        if node.page:
+            node.page.draft, node.page.key = True, node.page.file
+    members = classify(tree)
+    for node in (*tree.nodes.values(), *tree.parts):
+        node.address = addresses.address_in(tree, node)
+    references = References(tree, list(config.languages))
+    shortcodes = HugoShortcodes(source, config, site, references)
+    for done, (node, page) in enumerate(nodes, 1):
+        progress("Converting", done, len(nodes))
+        page.address, page.aliases = node.address, addresses.aliases_of(tree, node)
+        page.body = shortcodes.converted(node, page)
+        site.pages.append(page)
+    shortcodes.write_templates()
+    add_lists(site, tree, members, paginates=shortcodes.paginates)
+    add_files(site, config, tree)
+    add_menus(site, config, tree, references)
+    add_authors(site, _people(source, config))
+    if len(config.languages) > 1 and not config.default.prefix:
+        site.redirects[f"/{config.default.key}/"] = "/"
+    for language in config.languages.values():
+        if len(config.languages) > 1 and not language.disabled:
+            site.redirects[f"/{language.key}/sitemap.xml"] = "/sitemap.xml"
+    return site
+
+
+def _site_of(config: HugoConfig) -> OldSite:
+    values = config.default.config
+    site = OldSite("Hugo", config.file, text_of(values.get("baseurl")), config.default.tag)
+    site.timezone = known_zone(values.get("timezone"))
+    site.author = first_text(values, "params.author.name", "params.author", "author.name", "author")
+    site.has_emoji = is_on(values.get("enableemoji"))
+    site.footer = first_text(values, "copyright", "params.copyright", "params.footer")
+    for language in config.languages.values():
+        if not language.disabled:
+            if language.prefix:
+                site.language_folders[language.tag] = language.key
+            site.titles[language.tag] = first_text(language.config, "title", "params.title")
+            names = ("params.description", "description", "params.subtitle")
+            site.descriptions[language.tag] = first_text(language.config, *names)
+    return site
+
+
+def _people(source: SourceFolder, config: HugoConfig) -> Table:
+    people = table_of(dig(config.values, "params", "authors"))
+    for name, file, _ in config.files("data"):
+        if found := re.fullmatch(r"authors(?:/(.+))?\.(?:ya?ml|json|toml)", name):
+            with suppress(ContentError):
+                people |= {found[1]: source.data(file)} if found[1] else table_of(source.data(file))
+    return people
