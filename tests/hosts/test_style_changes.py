@@ -113,6 +113,18 @@ def test_what_is_withdrawn_leaves_the_output(site, style, trouble):
     assert "Title a1" in site.read(page_file(f"/answers{ENDINGS[style]}"))
 
 
+def test_a_draft_translation_at_a_path_of_its_own_is_no_last_good_page(site):
+    site.page("about.md", "# About\nText")
+    site.page("about.de.md", "---\npath: /ueber-uns/\n---\n# Über uns\nText")
+    site.build()
+    assert "Über uns" in site.read("ueber-uns/index.html")
+    site.write("templates/article.html", "{% if %}")
+    site.page("about.de.md", "---\npath: /ueber-uns/\ndraft: true\n---\n# Über uns\nText")
+    assert site.builder.build().errors
+    assert [name for name, data in tree(site.output).items() if "Über".encode() in data] == []
+    assert site.has("/about") and site.redirects()["/ueber-uns"] == "/about"
+
+
 @both
 @pytest.mark.parametrize(("before", "style"), CHANGES)
 def test_a_change_passes_the_guards_and_leaves_nothing_behind(site, settings, before, style):

@@ -196,3 +196,15 @@ def test_the_default_language_may_have_a_folder_too(site):
     assert "Tagebuch" in site.read("de/blog/index.html")
     assert "url=https://example.com/english/" in site.read("index.html")
     site.assert_equals_clean_build()
+
+
+def test_lists_redirect_once_the_default_language_gets_a_folder(site):
+    site.publish(article())
+    site.build()
+    site.configure('language_folders = { en = "english" }')
+    site.build()
+    moved = {"/answers": "/english/answers", "/answers/feed.xml": "/english/answers/feed.xml"}
+    assert moved.items() <= site.redirects().items()
+    assert not any(source.startswith("/english") for source in site.redirects())
+    assert site.has("/english")
+    site.assert_equals_clean_build()

@@ -183,3 +183,15 @@ def test_search_forgets_a_withdrawn_article_before_any_new_index(built, cache_lo
     built.build()
     assert (built.output / "ph-search/pagefind-entry.json").exists()
     built.assert_equals_clean_build()
+
+
+def test_a_lost_record_strands_no_list_that_only_deeper_pages_link_to(site):
+    site.publish(article())
+    secret = article("secret", authors=["Secretive Writer"], tags=["Secretive"])
+    site.publish(secret)
+    site.build()
+    lose(site, "site_output/.pagehook-files", ".pagehook")
+    site.unpublish(secret)
+    site.build()
+    assert traces(site, "secretive") == []
+    site.assert_equals_clean_build()

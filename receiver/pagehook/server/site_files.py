@@ -56,7 +56,7 @@ class SiteFiles:
         prefix = unquote(settings.prefix)
         if not is_under(path, prefix):
             if path == "/":
-                return RedirectResponse(settings.prefix, 302)
+                return RedirectResponse(settings.href(""), 302)
             return self._error(settings, 404)
         given = path.removeprefix(prefix)
         if "//" in given:

@@ -59,7 +59,9 @@ class SettingsFile:
             # tomlkit takes quadratic time over thousands, so the others join the first as text.
             if not self._redirects:
                 table[keys[1]] = value
-            self._redirects.append(f"{tomlkit.key(keys[1]).as_string()} = {_inline(value).as_string()}")
+            self._redirects.append(
+                f"{tomlkit.key(keys[1]).as_string()} = {_inline(value).as_string()}"
+            )
         elif keys[0] in _TABLES and not is_inline:
             table[keys[-1]] = {key: _inline(item) for key, item in value.items()}
         elif len(keys) == 1 and present is None:

@@ -21,28 +21,31 @@ def recover(ownership: Ownership, plan: Plan, settings: Settings) -> None:
     referred = set(hidden)
     for file in (file for file in ours if file.endswith(".xml")):  # sitemaps name every article
         referred |= referred_to(output.read(file).decode(errors="replace"), settings)
-    for file in sorted((file for file in unlisted if file.endswith(".html")), key=_depth):
-        data, address = output.read(file), bare_address_of_file(file)
-        claims = [plan.winner(file_key(name)) for name in page_files(address)]
-        # A page with a canonical of its author's does not name its own address.
-        has_canonical = any(isinstance(claim, Page) and claim.canonical for claim in claims)
-        if not (
-            address in referred or plan.winner(file_key(file)) or (file in ours and any(claims))
-        ):
-            ours.discard(file)
-        elif (
-            file in ours
-            or ((has_canonical or address in hidden) and FRAME.encode() in data)
-            or scrub(file, data, traces, settings) != data
-        ):
-            ours.add(file)
-            referred |= referred_to(data.decode(errors="replace"), settings)
+    unjudged = {file for file in unlisted if file.endswith(".html")}
+    marked = ours & unjudged
+    ours -= marked
+
+    def is_in_use(file: str) -> bool:
+        address = bare_address_of_file(file)
+        claimed = page_files(address) if file in marked else ()
+        return address in referred or any(plan.winner(file_key(f)) for f in (file, *claimed))
+
+    # A page of ours may be known only from another that links to it.
+    while found := sorted(filter(is_in_use, unjudged)):
+        unjudged.difference_update(found)
+        for file in found:
+            data, address = output.read(file), bare_address_of_file(file)
+            claims = [plan.winner(file_key(name)) for name in page_files(address)]
+            # A page with a canonical of its author's does not name its own address.
+            has_canonical = any(isinstance(claim, Page) and claim.canonical for claim in claims)
+            if (
+                file in marked
+                or ((has_canonical or address in hidden) and FRAME.encode() in data)
+                or scrub(file, data, traces, settings) != data
+            ):
+                ours.add(file)
+                referred |= referred_to(data.decode(errors="replace"), settings)
     named = (file for file in unlisted if bare_address_of_file(file) in referred)
     ours.update(file for file in named if plan.winner(Media.key_of(f"/{file}")))
     for file in ours:
         ownership.take_back(file)
-
-
-def _depth(file: str) -> int:
-    """A hub lies deeper than the pages that lead to it."""
-    return bare_address_of_file(file).count("/")

@@ -40,9 +40,9 @@ def moved(
         if not isinstance(claim, Html | Generated):
             continue
         address = path = bare(claim.address) if is_page(claim) else claim.address
-        if lang != settings.default_language:
-            path = settings.untranslated(address, lang)
         is_per_language = hasattr(claim, "lang")
+        if is_per_language and settings.is_prefixed(lang):
+            path = settings.untranslated(address, lang)
         for before in former:
             old = _in_shared_folder(path, settings, before)
             old = before.localised(old, lang) if is_per_language else old
