@@ -77,7 +77,7 @@ def check(folders: Folders, progress: Progress = lambda phase, done, total: None
     for (field, _, _), places in sharers.items():
         (_, first), *others = sorted(places)
         problems.update(
-            Problem(source, f"duplicate {field}: {address} has the same as {first or '/'}")
+            Problem(source, f"duplicate {field}: {address or '/'} has the same as {first or '/'}")
             for source, address in others
         )
     return Audit(report.problems + sorted(problems), robots_advice(settings))

@@ -42,17 +42,17 @@ def _spellings(text: str) -> set[str]:
 
 
 @dataclass
-class _Element:
+class _Placed:
     tag: str
     start_tag: str
     start: int
-    ancestors: list["_Element"]  # its parent first
+    ancestors: list["_Placed"]  # its parent first
     end_tag: tuple[int, int] = (0, 0)
     text: str = ""  # only what stands directly in it
-    tree: list["_Element"] = field(default_factory=list)  # itself, and all that is inside it
+    tree: list["_Placed"] = field(default_factory=list)  # itself, and all that is inside it
 
 
-def _spans_to_cut(element: _Element, titles: list[str]) -> list[tuple[int, int]]:
+def _spans_to_cut(element: _Placed, titles: list[str]) -> list[tuple[int, int]]:
     """A teaser goes whole. A link in running text leaves its words, as a build would."""
     if element.tag != "a":
         return [(element.start, element.end_tag[1])]
@@ -80,11 +80,11 @@ class _Outline(HTMLParser):
 
     def __init__(self, html: str) -> None:
         super().__init__()
-        self.elements: list[_Element] = []
+        self.elements: list[_Placed] = []
         self.description = ""
         self._html = html
         self._lines = [0, *(found.end() for found in re.finditer("\n", html))]
-        self._open: list[_Element] = []
+        self._open: list[_Placed] = []
         self.feed(html)
         self.close()
         self._close_from(0, len(html))
@@ -102,7 +102,7 @@ class _Outline(HTMLParser):
         start, start_tag = self._offset(), self.get_starttag_text() or ""
         if tag in ("li", "p") and self._open and self._open[-1].tag == tag:
             self._close_from(len(self._open) - 1, start)
-        element = _Element(tag, start_tag, start, ancestors=self._open[::-1])
+        element = _Placed(tag, start_tag, start, ancestors=self._open[::-1])
         self.elements.append(element)
         for holder in (element, *self._open):
             holder.tree.append(element)
