@@ -26,7 +26,7 @@ def create_site(folders: Folders, base_url: str, title: str = "") -> Settings:
     text = Template(Path(__file__).with_name("new_site.toml").read_text("utf-8")).substitute(
         base_url=_quoted(base_url),
         title=_quoted(title or urlsplit(base_url).netloc),
-        timezone=_quoted(_local_zone()),
+        timezone=_quoted(local_zone()),
         key=os.urandom(16).hex(),
     )
     for made in (folders.content, folders.templates):
@@ -42,7 +42,7 @@ def create_site(folders: Folders, base_url: str, title: str = "") -> Settings:
     return parse_settings(text.encode())
 
 
-def _local_zone() -> str:
+def local_zone() -> str:
     # A machine with no zone, or with one that has no name such as Europe/Berlin, counts as UTC.
     with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
         return ZoneInfo(get_localzone_name() or "UTC").key

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, cached_property
+from html import escape
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
@@ -15,6 +16,12 @@ _HTML_CODE = re.compile(r"<(/?)(?:pre|code|textarea|script|style)\b|<!--|(--)>",
 @cache
 def _blocks_only() -> MarkdownIt:
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+
+def blocks_of(text: str, *kinds: str) -> list[tuple[int, int]]:
+    """The lines on which each Markdown block of these kinds starts and ends."""
+    tokens = _blocks_only().parse(text)
+    return [(each.map[0], each.map[1]) for each in tokens if each.type in kinds and each.map]
 
 
 class CodeMap:
@@ -33,10 +40,9 @@ class CodeMap:
         text, edges, start = self._text, [], 0
         lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         may_have_blocks = not self._is_html and re.search(r"```|~~~|    |\t", text)
-        for token in _blocks_only().parse(text) if may_have_blocks else ():
-            if token.type in ("fence", "code_block") and token.map:
-                edges += [*self._inside_lines(start, lines[token.map[0]]), lines[token.map[0]]]
-                edges.append(start := lines[token.map[1]])
+        for first, last in blocks_of(text, "fence", "code_block") if may_have_blocks else ():
+            edges += [*self._inside_lines(start, lines[first]), lines[first]]
+            edges.append(start := lines[last])
         return edges + self._inside_lines(start, len(text))
 
     def _inside_lines(self, start: int, end: int) -> list[int]:
@@ -99,8 +105,6 @@ def fenced(code: str, language: str, indent: str = "") -> str:
 def code_block(code: str, language: str, before: str, after: str, *, is_html: bool) -> str:
     """In place of a tag that had `before` and `after` it on its lines."""
     if is_html:
-        from html import escape
-
         kind = f' class="language-{escape(language)}"' if language else ""
         return f"<pre><code{kind}>{escape(code.strip(chr(10)), quote=False)}</code></pre>"
     indent = before if re.fullmatch(r"[ \t>]*", before) else ""

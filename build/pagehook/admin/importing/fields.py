@@ -42,7 +42,7 @@ def title_of(page: OldPage) -> str:
     return page.title or words[:1].upper() + words[1:]
 
 
-class Changes:
+class HeaderChanges:
     """To one page's front matter."""
 
     def __init__(self, page: OldPage, source: SourceFolder, now: datetime) -> None:

@@ -9,7 +9,7 @@ def fill_empty_pages(old: OldSite, source: SourceFolder) -> None:
     """A translation that is only a place for one showed the original."""
     originals = {page.key: page for page in old.pages if page.lang == old.lang and page.is_public}
     for page in old.pages:
-        if page.body.strip() or page.is_list or not page.is_public:
+        if page.body.strip() or page.is_list or page.members or not page.is_public:
             continue
         original = originals.get(page.key)
         if original and original.body.strip():

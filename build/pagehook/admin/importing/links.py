@@ -4,14 +4,15 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from pagehook.admin.importing.code import outside_code
+from pagehook.admin.importing.code import CodeMap, outside_code
 from pagehook.admin.importing.old_site import OldPage, OldSite, link_to
 from pagehook.project.addresses import bare, is_relative, is_under, split_link
 
 _LINK = re.compile(
     r"""(?P<markdown>\]\(\s*+|^[ ]{0,3}\[(?!\^)[^\]\n]{1,999}+\]:[ \t]*+)
         (?:<(?P<angled>[^<>\n]++)>|(?P<bare>(?:[^\s()<]|\([^\s()]*+\))++))
-    | (?P<html>\s(?:href|src|poster|link|image|url)=["'])(?P<quoted>[^"'<>\n]++)(?=["'])""",
+    | (?P<html>\s(?:href|src|poster|link|image|url)=["'])(?P<quoted>[^"'<>\n]++)(?=["'])
+    | (?<=[\s=])(?P<argument>"[^"<>\n]{1,999}\.\w{2,5}(?=")|(?<==)/[^\s"<>]++)""",
     re.MULTILINE | re.VERBOSE,
 )
 _MARKDOWN_FILE = re.compile(r"(?i)\.(?:md|markdown)$")
@@ -31,16 +32,27 @@ class OldLinks:
         text = page.body
 
         def mend(found: re.Match[str]) -> str:
-            link = found["angled"] or found["bare"] or found["quoted"]
+            argument = (found["argument"] or "").lstrip('"')
+            link = found["angled"] or found["bare"] or found["quoted"] or argument
             # What a shortcode does with its arguments is unknown, so those change only if found.
             before = text[max(0, found.start() - 500) : found.start()]
             is_argument = before.rfind("{{<") > before.rfind(">}}")
-            if found["markdown"] and page.markup == "html":
+            if (found["markdown"] and page.markup == "html") or (argument and not is_argument):
                 return found[0]
             new = self._mended(page, link, beside, must_exist=is_argument)
             return found[0][: found[0].rindex(link)] + new + ">" * bool(found["angled"])
 
         return outside_code(_LINK, mend, text, is_html=page.markup == "html")
+
+    def linked_files(self, page: OldPage) -> set[str]:
+        """Those beside it that Markdown's own links name, and which a build therefore publishes."""
+        code = CodeMap(page.body)
+        links = _LINK.finditer(page.body) if page.resources and page.markup == "md" else ()
+        return {
+            posixpath.normpath(unquote(split_link(found["angled"] or found["bare"]).path))
+            for found in links
+            if found[0].startswith("](") and not code.holds(found.start())
+        }
 
     def file_of(self, page: OldPage, link: str) -> str:
         """The old site's file that a link in front matter names; "" if there is none."""

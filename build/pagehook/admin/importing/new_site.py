@@ -1,6 +1,5 @@
 """The site that an import adds to: what is its owner's, and which settings it needs."""
 
-import re
 from collections import Counter
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
@@ -10,22 +9,14 @@ from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.settings_file import SettingsFile
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.locate import open_site
-from pagehook.admin.new_site import _local_zone
+from pagehook.admin.new_site import local_zone
 from pagehook.content.model.cards import ArticleCard
 from pagehook.content.model.page_names import split_page_name
 from pagehook.content.store import Store
-from pagehook.project.addresses import (
-    ENDINGS,
-    bare,
-    ending_of,
-    is_under,
-    is_web_url,
-)
+from pagehook.project.addresses import ENDINGS, bare, ending_of, is_under
 from pagehook.project.folders import Folders
 from pagehook.project.settings import Settings
 from pagehook.system.files import walk
-
-_PLACEHOLDER_HOST = re.compile(r"(?:www\.)?example\.(?:com|org|net)")
 
 
 class NewSite:
@@ -44,7 +35,6 @@ class NewSite:
             name for name in self.own_files if name.startswith("articles/") or split_page_name(name)
         }
         self.folders_of_sections: dict[str, str] = {}  # those that cannot keep their name
-        self._is_first = not carried.files
         self.has_title = self.settings.title != urlsplit(self.settings.base_url).netloc
         self._set_addresses()
         self.shift = self._shift()
@@ -74,15 +64,9 @@ class NewSite:
     def _set_addresses(self) -> None:
         """These settings would move the pages of a site that has any."""
         old, file, before = self._old, self.file, self.settings
-        host = urlsplit(before.base_url).netloc
         if self.own_pages:
             return
-        if self._is_first and _PLACEHOLDER_HOST.fullmatch(host) and not before.prefix:
-            if is_web_url(old.base_url) and not re.search(r"//(?:localhost|127\.)", old.base_url):
-                file.add(["base_url"], old.base_url.rstrip("/"), replace=True)
-            elif old.prefix:
-                file.add(["base_url"], before.base_url + old.prefix, replace=True)
-        if before.timezone in ("", _local_zone()):  # as `init` left it
+        if before.timezone in ("", local_zone()):  # as `init` left it
             file.add(["timezone"], old.timezone, replace=True)
         if old.lang != "en":
             file.add(["default_language"], old.lang)

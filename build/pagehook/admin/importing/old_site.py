@@ -35,6 +35,7 @@ class OldPage:
     starts: str = ""
     ends: str = ""
     canonical: str = ""  # the address of the page whose text it shows
+    cover: str = ""  # the name of one of its resources, where the front matter names none
     draft: bool = False
     is_due: bool = True
     tags: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from pagehook.admin.importing.fields import Changes, old_key
+from pagehook.admin.importing.fields import HeaderChanges, old_key
 from pagehook.admin.importing.links import OldLinks
 from pagehook.admin.importing.names import PageFiles
 from pagehook.admin.importing.new_site import NewSite
@@ -22,11 +22,12 @@ from pagehook.content.model.page_names import date_and_slug, split_page_name
 from pagehook.content.model.permalinks import Naming, Permalink, permalink_among
 from pagehook.content.model.record import Record
 from pagehook.project import limits
-from pagehook.project.addresses import clean_path
+from pagehook.project.addresses import bare, clean_path
 from pagehook.project.problems import ContentError
 from pagehook.site.plan.articles import Placement, place_article
 
 _RASTER = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)$")
+_MOVED = "Some hosts cannot serve its address, so it has a new one, and the old one redirects"
 
 
 class NewPage(NamedTuple):
@@ -43,6 +44,7 @@ class PageMaker:
         self._settings = settings = site.settings
         self._shift = site.shift
         self._links = OldLinks(old, unquote(settings.prefix) + site.shift)
+        self.twins: set[str] = set()  # addresses of files that need no static copy
         kinds = settings.types.items()
         self._rules = [
             Permalink(key, kind.path, kind.permalink) for key, kind in kinds if kind.permalink
@@ -72,7 +74,22 @@ class PageMaker:
             for name, file in beside.items()
             if name in words or quote(name) in words or not all(p.is_public for p in pages.values())
         }
+        self._find_twins(files, copies)
+        for page in pages.values():
+            edition = placement.editions.get(page.lang)
+            now_at = edition.location.address(self._settings) if edition else None
+            if now_at is not None and bare(now_at) != bare(self._shift + page.address):
+                self._source.note(_MOVED, page.file)
         return NewPage(texts, copies | covers, placement)
+
+    def _find_twins(self, files: PageFiles, copies: dict[str, str]) -> None:
+        """A file that its page publishes at the old address also leaves when the page does."""
+        for page in files.pages.values():
+            for name in self._links.linked_files(page) if page.is_public else ():
+                copy = f"{files.folder}/{name}"
+                address = copy.removeprefix(f"pages{self._shift}")
+                if copy in copies and self._old.files.get(address) == copies[copy]:
+                    self.twins.add(address)
 
     def list_of(self, page: OldPage) -> str:
         """For a page that had a list below it, where we have none."""
@@ -82,8 +99,8 @@ class PageMaker:
         ]
         return "\n".join(["\n\n<ul>", *links, "</ul>\n"])
 
-    def _changes(self, file: str, page: OldPage, files: PageFiles) -> Changes:
-        changes = Changes(page, self._source, self._now)
+    def _changes(self, file: str, page: OldPage, files: PageFiles) -> HeaderChanges:
+        changes = HeaderChanges(page, self._source, self._now)
         changes.set_words(self._settings.worded(self._settings.title, page.lang))
         changes.set_publication(file)
         changes.set_terms()
@@ -101,16 +118,18 @@ class PageMaker:
         return changes
 
     def _set_cover(
-        self, files: PageFiles, changes: Changes, beside: dict[str, str]
+        self, files: PageFiles, changes: HeaderChanges, beside: dict[str, str]
     ) -> dict[str, str]:
         """A cover is a file in content/pages/, and is shown above the text."""
         page = files.pages[files.source]
         tables = [key for key in page.header.values if key.lower() in ("params", "extra")]
-        if not changes.keys_of("cover") and not tables:
+        if page.cover and not self._read(page, changes).cover:
+            changes.set("cover", page.cover if self._is_cover(page, page.cover) else "")
+        if not changes.keys_of("cover") and not tables and not page.cover:
             return {}
         link = self._read(page, changes).cover
-        file = self._links.file_of(page, link) if _RASTER.search(link) else ""
-        if not file or posixpath.basename(link) in page.body:
+        file = self._links.file_of(page, link) if self._is_cover(page, link) else ""
+        if not file:
             changes.renamed |= {key: old_key(key) for key in changes.keys_of("cover")}
             if link and self._read(page, changes).cover:
                 changes.renamed |= {key: old_key(key) for key in tables}
@@ -123,7 +142,10 @@ class PageMaker:
             changes.added["cover"] = address
         return {f"pages{address}": file}
 
-    def _read(self, page: OldPage, changes: Changes) -> FrontMatter:
+    def _is_cover(self, page: OldPage, link: str) -> bool:
+        return bool(_RASTER.search(link)) and posixpath.basename(link) not in page.body
+
+    def _read(self, page: OldPage, changes: HeaderChanges) -> FrontMatter:
         """What we make of the front matter. A key that we cannot read is the old theme's."""
         while True:
             try:
@@ -136,7 +158,7 @@ class PageMaker:
             else:
                 return head.fields
 
-    def _place(self, files: PageFiles, changes: dict[str, Changes]) -> Placement:
+    def _place(self, files: PageFiles, changes: dict[str, HeaderChanges]) -> Placement:
         """Give a page a `path` only if it would be somewhere else without."""
         waiting = dict(files.pages)
         if date_and_slug(files.source)[0] and not permalink_among(self._rules, files.source):
@@ -165,7 +187,7 @@ class PageMaker:
                     placement = self._placement(files, changes)
         return placement if len(waiting) == settled else self._placement(files, changes)
 
-    def _set_path(self, page: OldPage, changes: Changes) -> None:
+    def _set_path(self, page: OldPage, changes: HeaderChanges) -> None:
         path = (self._shift + page.address).replace("%", "%25")
         keys = changes.keys_of("path")
         if [page.header.values[key] for key in keys] != [path]:
@@ -173,7 +195,7 @@ class PageMaker:
             changes.renamed |= {key: "" for key in keys if "//" not in str(page.header.values[key])}
             changes.added["path"] = path
 
-    def _placement(self, files: PageFiles, changes: dict[str, Changes]) -> Placement:
+    def _placement(self, files: PageFiles, changes: dict[str, HeaderChanges]) -> Placement:
         texts = {}
         for file, page in files.pages.items():
             header = changes[file].header()

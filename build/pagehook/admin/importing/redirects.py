@@ -73,6 +73,8 @@ class NewAddresses:
             names.append(f"section {parts[0]}")
         elif kind in ("home", "terms"):
             names = [f"terms {name}"]
+            if kind == "terms" and name != "categories":  # the terms of any other became tags
+                names.append("terms tags")
         for lang in (old_list.lang, self._settings.default_language):
             for each in (*names, "home "):
                 if (lang, each) in self._hubs:
@@ -122,7 +124,7 @@ def add_host_rules(old: OldSite, source: SourceFolder) -> None:
             for page in old.pages:
                 if page.is_public and page.address.startswith(new_folder):
                     page.aliases.append(folder + page.address.removeprefix(new_folder))
-        else:
+        elif status != "404":  # we have our own page for that
             source.note("A rule of the old host was not carried over", file, line)
 
 

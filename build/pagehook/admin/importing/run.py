@@ -156,6 +156,7 @@ def _pages(
         if page.members and name in files and not addresses.has_list(page):
             source.note("A list of posts is now fixed text, which new ones do not join", page.file)
             files[name] = NewFile(page.file, f"{files[name].text}{maker.list_of(page)}")
+    old.files = {address: file for address, file in old.files.items() if address not in maker.twins}
     return files, addresses
 
 

@@ -13,12 +13,15 @@ _MEDIA = {
     "audio": re.compile(r"(?i)\.(?:mp3|ogg|m4a|wav)$"),
     "a": re.compile(r"^(?:https?://|mailto:|\.{0,2}/)\S*$"),
 }
+_PHRASE = re.compile(r"(?![a-z-]+:.*;).* .*", re.DOTALL)
 _WORDS = ("title", "name", "label", "heading", "header", "summary", "text", "caption", "content")
 _WORDS_AFTER = ("description", "subtitle", "author", "source", "attr")
-_CODE_NAMES = re.compile(
-    "(?i)code|codeblock|terminal|mermaid|goat|plantuml|graphviz|e?charts?|katex|math"
-)
+CODE_NAMES = "code|codeblock|terminal|mermaid|goat|plantuml|graphviz|e?charts?|katex|math"
+_TONES = "note|info|tip|hint|important|warn|warning|caution|danger|error"
+_CALLOUTS = "admonition|alert|aside|callout|notice|message"
+_COMMENT = "{#- A starter, written by `pagehook import`. It gets `args` and `inner`. -#}\n"
 NOTE = "A shortcode got a starter in templates/shortcodes/; compare it with the old page"
+_SHOWS_NOTHING = "A shortcode shows nothing until you write its file in templates/shortcodes/"
 VIMEO = """\
 {% set id = args.get("id") or args.get(0, "") %}
 <iframe src="https://player.vimeo.com/video/{{ id | urlencode }}?dnt=1"
@@ -71,13 +74,15 @@ def jinja_text(text: str) -> str:
 
 def starter(name: str, usage: Usage) -> str:
     """It shows what the pages hand to it: an image or other file, words, a link, inner text."""
-    is_code = _CODE_NAMES.fullmatch(name) is not None
+    is_code = re.fullmatch(CODE_NAMES, name, re.IGNORECASE) is not None
     media = {tag: usage.keys_of(tag) for tag in _MEDIA}
     files = [key for tag in ("img", "video", "audio") for key in media[tag]]
     links = [key for key in media["a"] if key not in files]
     places = [key for key in usage.values if isinstance(key, int) and key not in files + links]
-    if usage.has_inner:  # a single word is then a style, such as "warning" or "center"
-        places = [key for key in places if any(" " in value for value in usage.values[key])]
+    is_callout = usage.has_inner and bool(re.fullmatch(f"(?i){_TONES}|{_CALLOUTS}", name))
+    tone = _tone(name, usage) if is_callout else ""
+    if usage.has_inner:  # a single word is then a style, such as "center", and so is CSS
+        places = [key for key in places if any(map(_PHRASE.fullmatch, usage.values[key]))]
     words: list[str | int] = [*(key for key in _WORDS if key in usage.values), *places]
     shown = [
         _if(key, f'<img src="{_href(key)}" alt="{_print("alt")}" loading="lazy">')
@@ -96,17 +101,34 @@ def starter(name: str, usage: Usage) -> str:
         given = " or ".join(_value(key) for key in words) or ("inner" if label else "false")
         text = f"{{% if {given} %}}{label}{{% else %}}{link}{{% endif %}}" if label else link
         label = _if(links[0], f'<a href="{_href(links[0])}">{text}</a>', label)
+    if tone and not links:
+        given = " or ".join(_value(key) for key in words)
+        label = f"{{% if {given} %}}{label}{{% else %}}{tone}{{% endif %}}" if label else tone
     shown += [f"<strong>{label}</strong>" if label and inner else label, inner]
     shown += [_if(key, _print(key)) for key in _WORDS_AFTER if key in usage.values]
     anchor = _if("id", f' id="{_print("id")}"') if "id" in usage.values and usage.has_inner else ""
-    return _wrapped("span" if usage.is_inline else "div", anchor, filter(None, shown))
+    if usage.is_inline:
+        return _wrapped("span", anchor, filter(None, shown))
+    look = ' class="box"' if is_callout else ' style="margin-bottom: 1em"'
+    return _wrapped("div", anchor + look, filter(None, shown))
+
+
+def note_for(template: str) -> str:
+    return NOTE if template != _COMMENT else _SHOWS_NOTHING
+
+
+def _tone(name: str, usage: Usage) -> str:
+    """Themes say "Warning" with a colour, which a starter does not have."""
+    for key in ("type", "kind", "style", "context", 0):
+        if any(re.fullmatch(f"(?i){_TONES}", value) for value in usage.values.get(key, ())):
+            return f"{{{{ {_value(key)} | capitalize }}}}"
+    return name.capitalize() if re.fullmatch(f"(?i){_TONES}", name) else ""
 
 
 def _wrapped(tag: str, attributes: str, parts: Iterable[str]) -> str:
-    comment = "{#- A starter, written by `pagehook import`. It gets `args` and `inner`. -#}\n"
     gap = "\n" if tag == "div" else ""
     body = (gap or " ").join(parts)
-    return f"{comment}<{tag}{attributes}>{gap}{body}{gap}</{tag}>\n" if body else comment
+    return f"{_COMMENT}<{tag}{attributes}>{gap}{body}{gap}</{tag}>\n" if body else _COMMENT
 
 
 def _value(key: str | int) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote_plus
 
@@ -92,7 +93,8 @@ def is_ugly(node: HugoNode) -> bool:
     return is_on(ugly.get(f"{node.key}/".split("/")[1]) if isinstance(ugly, dict) else ugly)
 
 
-def address_in(tree: HugoTree, node: HugoNode, *, has_section_slugs: bool = True) -> str:
+def address_in(tree: HugoTree, node: HugoNode, *, as_before: bool = False) -> str:
+    """Earlier releases left out the slug of a section, and kept a slash in a title."""
     config, prefix = node.language.config, node.language.prefix
     if node.kind == "home":
         return f"{prefix}/"
@@ -102,11 +104,13 @@ def address_in(tree: HugoTree, node: HugoNode, *, has_section_slugs: bool = True
         is_file = "." in url and not url.endswith("/")
         return path.removesuffix("index.html") if is_file else f"{path}/"
     if pattern := pattern_of(node):
+        if not as_before and node.kind == "page" and "/" in node.title:
+            node = replace(node, values=node.values | {"title": node.title.replace("/", "-")})
         path = unquote_plus(_expanded(tree, node, pattern))
     else:
         parts = node.path.split("/")
         for each in (node, *tree.ancestors(node)):
-            if each.slug and each.path and (has_section_slugs or each.kind == "page"):
+            if each.slug and each.path and (not as_before or each.kind == "page"):
                 parts[each.path.count("/")] = each.slug
         path = "/".join(parts)
     path = prefix + _tidy("/".join(urlize(part, config) for part in path.split("/")))
@@ -125,8 +129,7 @@ def folder_of(address: str) -> str:
 
 
 def aliases_of(tree: HugoTree, node: HugoNode) -> list[str]:
-    # Only recent releases put the slug of a section into addresses.
-    earlier = address_in(tree, node, has_section_slugs=False)
+    earlier = address_in(tree, node, as_before=True)
     aliases = [earlier] if earlier != node.address else []
     for alias in texts_of(list_of(node.values.get("aliases"))):
         if "://" not in alias:

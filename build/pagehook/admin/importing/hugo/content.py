@@ -55,6 +55,7 @@ class HugoNode:
     term: str = ""  # as the pages spell it
     moment: datetime | None = None
     address: str = ""
+    was_built: bool = True  # so other pages could use it, even if it had no address
 
     @property
     def key(self) -> str:
@@ -215,8 +216,10 @@ def describe(node: HugoNode, page: OldPage, zone: tzinfo, now: datetime) -> None
         ends, page.ends = None, ""
     page.is_due = not ((starts and starts > now) or (ends and ends <= now))
     render = first_text(values, "build.render", "_build.render").lower()
+    is_draft = is_on(values["draft"]) if "draft" in values else is_off(values.get("published"))
+    node.was_built = page.is_due and not is_draft
     page.draft = (
-        (is_on(values["draft"]) if "draft" in values else is_off(values.get("published")))
+        is_draft
         or is_on(values.get("headless"))
         or render in ("never", "link", "false")
         or not is_made(node)

@@ -1,15 +1,10 @@
 """The lists that Hugo makes of sections and terms, with their later pages and feeds."""
 
 import posixpath
-from math import ceil
+from math import ceil, inf
 
 from pagehook.admin.importing.hugo import addresses
-from pagehook.admin.importing.hugo.content import (
-    HugoNode,
-    HugoTree,
-    is_made,
-    taxonomies,
-)
+from pagehook.admin.importing.hugo.content import HugoNode, HugoTree, is_made, taxonomies
 from pagehook.admin.importing.old_site import ListKind, OldList, OldSection, OldSite
 from pagehook.admin.importing.people import names_in
 from pagehook.admin.importing.values import (
@@ -71,6 +66,10 @@ def add_lists(site: OldSite, tree: HugoTree, members: Members, *, paginates: boo
     for node in tree.nodes.values():
         config, folder = node.language.config, node.path[1:]
         if node.kind == "page":
+            if node.page and first_text(node.values, "layout", "type") in ("archive", "archives"):
+                pages = members.get(tree.ancestors(node)[-1], [])
+                posts = [each for each in pages if each.moment and "/" in each.path[1:]]
+                node.page.members = _newest_first([each for each in posts if each is not node])
             if (permalink := "/" in folder and addresses.our_permalink(node)) and node.page:
                 known = site.sections.get(node.page.section, OldSection("", ""))
                 site.sections[node.page.section] = known._replace(permalink=permalink)
@@ -83,10 +82,7 @@ def add_lists(site: OldSite, tree: HugoTree, members: Members, *, paginates: boo
             kind = "terms" if node.kind == "taxonomy" else _TERM_KINDS.get(plural, "tag")
             folder = node.term or folder.rpartition("/")[2]
         if node.page:
-            newest = sorted(
-                members.get(node, []), key=lambda n: n.page.date if n.page else "", reverse=True
-            )
-            node.page.members = [(each.title or each.path, each.address) for each in newest]
+            node.page.members = _newest_first(members.get(node, []))
         base = addresses.folder_of(node.address)
         size = number_of(dig(config, "pagination", "pagersize") or config.get("paginate"), 10)
         word = first_text(config, "pagination.path", "paginatepath") or "page"
@@ -99,6 +95,11 @@ def add_lists(site: OldSite, tree: HugoTree, members: Members, *, paginates: boo
             known = site.sections.get(folder, OldSection("", ""))
             address = node.address.removeprefix(node.language.prefix)
             site.sections[folder] = known._replace(address=known.address or address)
+
+
+def _newest_first(nodes: list[HugoNode]) -> list[tuple[str, str]]:
+    newest = sorted(nodes, key=lambda node: -node.moment.timestamp() if node.moment else inf)
+    return [(node.title or node.path, node.address) for node in newest]
 
 
 def _feed_names(node: HugoNode) -> list[str]:

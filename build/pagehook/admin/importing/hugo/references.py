@@ -10,9 +10,9 @@ class References:
     def __init__(self, tree: HugoTree, languages: list[str]) -> None:
         self._nodes = tree.nodes
         self._languages = languages
-        self._by_name = {
-            (lang, posixpath.basename(key)): n for (lang, key), n in tree.nodes.items()
-        }
+        # A page beats a list of the same name, and what was published beats a draft.
+        ranked = sorted(tree.nodes.values(), key=lambda n: (n.was_built, n.kind == "page"))
+        self._by_name = {(n.language.key, posixpath.basename(n.key)): n for n in ranked}
 
     def find(self, origin: HugoNode, path: str, lang: str = "") -> HugoNode | None:
         """From the page's folder, then from the top, then by its name alone."""

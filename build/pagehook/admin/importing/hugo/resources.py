@@ -1,10 +1,11 @@
 """The files that Hugo publishes as they are: static ones, and those beside pages."""
 
 from pagehook.admin.importing.hugo.addresses import folder_of
-from pagehook.admin.importing.hugo.config import HugoConfig, MountedFile
+from pagehook.admin.importing.hugo.config import HugoConfig, MountedFile, matches
 from pagehook.admin.importing.hugo.content import HugoNode, HugoTree, key_of
-from pagehook.admin.importing.old_site import OldSite
-from pagehook.admin.importing.values import first_text, is_off
+from pagehook.admin.importing.old_site import OldPage, OldSite
+from pagehook.admin.importing.starters import IMAGE
+from pagehook.admin.importing.values import first_text, is_off, list_of, lowered
 
 
 def add_files(site: OldSite, config: HugoConfig, tree: HugoTree) -> None:
@@ -15,6 +16,23 @@ def add_files(site: OldSite, config: HugoConfig, tree: HugoTree) -> None:
     for mounted in tree.resources:
         if not config.languages[mounted.lang].disabled:
             _add_resource(site, mounted, *_owners(mounted, config, tree))
+
+
+def images_of(page: OldPage, pattern: str) -> list[str]:
+    """Those beside it that a glob finds, by their file or by the name in its front matter."""
+    entries = map(lowered, list_of(page.values.get("resources")))
+    named = [first_text(e, "src") for e in entries if matches(pattern, first_text(e, "name"))]
+    return [
+        name
+        for name in page.resources
+        if IMAGE.search(name) and any(matches(glob, name) for glob in (pattern, *named))
+    ]
+
+
+def cover_of(page: OldPage) -> str:
+    """Hugo and its themes go by these names."""
+    images = [] if page.is_list else images_of(page, "feature*") + images_of(page, "cover.*")
+    return images[0] if images else ""
 
 
 def _owners(mounted: MountedFile, config: HugoConfig, tree: HugoTree) -> tuple[list[HugoNode], str]:

@@ -14,6 +14,7 @@ from pagehook.admin.importing.hugo.config import HugoConfig
 from pagehook.admin.importing.hugo.content import HugoNode
 from pagehook.admin.importing.hugo.go_templates import as_jinja, constant_of
 from pagehook.admin.importing.hugo.references import References
+from pagehook.admin.importing.hugo.resources import images_of
 from pagehook.admin.importing.old_site import OldPage, OldSite, link_to
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.starters import Arguments, Usage, call_of, shortcode_name
@@ -23,11 +24,13 @@ from pagehook.project.problems import ContentError
 _STRING = r'"(?:[^"\\]|\\.)*+"|`[^`]*+`'
 _TAG = re.compile(
     r"\{\{([<%])(?:\s*+/\*((?:(?!\{\{[<%]/\*).)*?)\*/\s*+"
-    rf"|\s*+(/?)\s*+([\w./-]*\w)((?:{_STRING}|(?!\{{\{{)[^\"`])*?)(/?)\s*+)([>%])\}}\}}",
+    rf"|\s*+(/?)\s*+([\w./-]*\w)((?:{_STRING}|\s++|(?!\{{\{{)[^\"`\s])*?)(/?)\s*+)"
+    r"([>%])\}\}",
     re.DOTALL,
 )
 _ARGUMENT = re.compile(rf"(?:([\w-]++)\s*+=\s*+)?({_STRING}|\S++)", re.DOTALL)
-_OURS = ("figure", "youtube")
+_OURS: dict[str, set[str | int]] = {"figure": {"src"}, "youtube": {"id", 0}}  # and what each needs
+_RAW_HTML = ("rawhtml", "raw-html", "raw_html", "raw", "html", "unsafe")
 _INCLUDES = re.compile(r"\b[rR]eadFile\b|\.GetPage\b.*\.(?:Content|RenderShortcodes)\b", re.DOTALL)
 _CUTS = re.compile(r"(?i)\b(?:findRE|replaceRE|split|substr|slicestr|unmarshal|after|first)")
 _DEEPEST = 20
@@ -110,6 +113,7 @@ class HugoShortcodes:
         self._usages: dict[str, Usage] = {}
         self._first_use: dict[str, tuple[str, int]] = {}
         self._templates: dict[str, tuple[str, str]] = {}  # file and text, by name
+        self._including: list[str] = []
         self.paginates = not config.has_all_themes
         for name, file, _ in config.files("layouts"):
             with suppress(ContentError):
@@ -138,6 +142,8 @@ class HugoShortcodes:
             new = self._built_in(node, page, call, inner, line)
             if new is None:
                 new = self._inlined(node, page, call, level)
+            if new is None:
+                new = self._raw_html(call, inner) or self._images(page, call, inner, line)
             if new is None:
                 new = self._own(page, call, inner, line)
                 if in_code or code.holds(tag.start()):
@@ -205,6 +211,8 @@ class HugoShortcodes:
         places = (posixpath.dirname(page.file), ".", "content")
         files = [posixpath.normpath(f"{place}/{name}") for place in places]
         if "GetPage" in template and (other := self._references.find(node, name)) and other.page:
+            if not other.was_built:
+                return ""
             files.insert(0, other.page.file)
         with suppress(ContentError, StopIteration):
             file = next(filter(self._source.has_file, files))
@@ -214,9 +222,41 @@ class HugoShortcodes:
                 return f'<img src="{self._site.href(f"/{file}")}" alt="">'
             text = self._source.text(file)
             if extension in ("md", "markdown", "html") and call.get("code") != "true":
-                return self._text(node, page, split_header(text)[1], level + _DEEPEST // 4)
+                return self._included(node, page, file, split_header(text)[1], level)
             return code_block(text, extension, *call.surroundings(), is_html=page.markup == "html")
         return None
+
+    def _included(self, node: HugoNode, page: OldPage, file: str, text: str, level: int) -> str:
+        if file in (page.file, *self._including):
+            self._source.note("A file includes itself, which was left out", file)
+            return ""
+        self._including.append(file)
+        text = self._text(node, page, text, level + _DEEPEST // 4)
+        self._including.pop()
+        return text
+
+    def _raw_html(self, call: _Call, inner: str) -> str | None:
+        """Ours needs no shortcode around HTML, but would end the block at an empty line."""
+        if call.name.lower() not in _RAW_HTML or not inner.strip():
+            return None
+        return inner.strip() if "<pre" in inner else re.sub(r"\n\s*\n", "\n", inner.strip())
+
+    def _images(self, page: OldPage, call: _Call, inner: str, line: int) -> str | None:
+        """Of a shortcode that looks for them beside the page, by a pattern or a name."""
+        _, template = self._templates.get(call.name.lower(), ("", ""))
+        name = call.get("match", 0) or call.get("name") or call.get("src")
+        if ".Resources" not in template or "<img" not in template or name in page.resources:
+            return None
+        if name and "//" not in name:
+            images = images_of(page, name) or images_of(page, f"**{name}*")
+        else:
+            images = [] if call.args or inner.strip() else images_of(page, "**")
+        if not images:
+            return None
+        self._source.note("A shortcode became the images that it names", page.file, line)
+        alt = escape(call.get("alt"))
+        tags = "".join(f'<img src="{link_to(image)}" alt="{alt}">' for image in images)
+        return " ".join(filter(None, (tags, call.get("caption"), inner.strip())))
 
     def _own(self, page: OldPage, call: _Call, inner: str, line: int) -> str:
         name = shortcode_name(call.name)
@@ -233,13 +273,14 @@ class HugoShortcodes:
     def write_templates(self) -> None:
         for name, usage in self._usages.items():
             file, template = self._templates.get(name.lower(), ("", ""))
-            if name in _OURS:
+            if _OURS.get(name, set()) & usage.values.keys():
                 continue
             # An icon or a picture that is placed by the old style sheet would fill the page.
             is_portable = file.endswith(".html") and "<svg" not in template
             jinja = as_jinja(template, self._config.default.config) if is_portable else None
             if name in ("vimeo", "vimeo_simple") and not jinja:
                 jinja = starters.VIMEO
-            self._site.shortcodes[shortcode_name(name)] = jinja or starters.starter(name, usage)
             if not jinja:
-                self._source.note(starters.NOTE, *((file, 1) if file else self._first_use[name]))
+                jinja = starters.starter(name, usage)
+                self._source.note(starters.note_for(jinja), *self._first_use[name])
+            self._site.shortcodes[shortcode_name(name)] = jinja

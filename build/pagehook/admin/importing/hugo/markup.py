@@ -1,0 +1,53 @@
+"""Goldmark's options that change what a text means, written into the text itself."""
+
+import re
+
+from pagehook.admin.importing.code import blocks_of, outside_code
+from pagehook.admin.importing.old_site import OldSite
+from pagehook.admin.importing.starters import CODE_NAMES
+from pagehook.admin.importing.values import Table, dig, is_on, list_of, text_of
+
+_TEX_TEMPLATE = "{#- A formula, kept from being read as Markdown. -#}\n{{ inner_text }}\n"
+_MEANS_MARKDOWN = re.compile(r"\\\W|[*<~\n]|\W_|_\W|\]\(")
+_SHORTCODE = rf"\{{\{{< (?P<name>{CODE_NAMES})\b(?:(?!\{{\{{<).)*+\{{\{{< /(?P=name) >\}}\}}"
+_SHORTCODE += r"|\{\{<(?:(?!\{\{<|>\}\}).)*+"
+
+
+def with_options(text: str, config: Table, site: OldSite) -> str:
+    goldmark = dig(config, "markup", "goldmark")
+    if is_on(dig(goldmark, "renderer", "hardwraps")):
+        text = _with_line_breaks(text)
+    passthrough = dig(goldmark, "extensions", "passthrough")
+    if is_on(dig(passthrough, "enable")):
+        before, text = text, _with_formulas_kept(text, dig(passthrough, "delimiters"))
+        if text != before:
+            site.shortcodes["tex"] = _TEX_TEMPLATE
+    return text
+
+
+def _with_line_breaks(text: str) -> str:
+    lines = text.split("\n")
+    for start, end in blocks_of(text, "paragraph_open"):
+        for at in range(start, end - 1):
+            is_markup = lines[at].endswith(("  ", "\\", "|", ">}}", "<br>"))
+            if not is_markup and not lines[at + 1].lstrip().startswith("{{<"):
+                lines[at] += "  "
+    return "\n".join(lines)
+
+
+def _with_formulas_kept(text: str, delimiters: object) -> str:
+    formulas = []
+    for kind, inside in (("block", "[^`]"), ("inline", r"[^`\n]")):
+        for pair in map(list_of, list_of(dig(delimiters, kind))):
+            marks = [re.escape(text_of(mark)) for mark in pair]
+            if len(marks) == 2 and all(marks):
+                formulas.append(rf"{marks[0]}(?:(?!{'|'.join(marks)}){inside})++{marks[1]}")
+    if not formulas:
+        return text
+
+    def kept(found: re.Match[str]) -> str:
+        is_plain = not found["formula"] or not _MEANS_MARKDOWN.search(found[0])
+        return found[0] if is_plain else f"{{{{< tex >}}}}{found[0]}{{{{< /tex >}}}}"
+
+    pattern = rf"{_SHORTCODE}|(?<!\\)(?P<formula>{'|'.join(formulas)})"
+    return outside_code(re.compile(pattern, re.DOTALL), kept, text)
