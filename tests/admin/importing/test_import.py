@@ -2,6 +2,8 @@
 
 import json
 import time
+import tomllib
+from datetime import date
 
 import pytest
 
@@ -131,7 +133,7 @@ def test_nothing_outside_the_source_is_read_or_written(site, old):
 
 def test_a_broken_file_is_named_and_the_rest_arrives(site, old):
     site.write("../old/content/bad.md", "---\ntitle: Fine\ntags: [a\n---\nText")
-    site.write("../old/content/saved.md", "\ufeff---\r\ntitle: Saved\r\ndraft: true\r\n---\r\nText")
+    site.write("../old/content/saved.md", "\ufeff\ufeff---\r\ndraft: true\r\n---\r\nText")
     said = site.run("import", old, expect=1).stdout
     assert "not valid YAML" in said
     assert "content/bad.md:4" in said
@@ -164,3 +166,34 @@ def test_unclosed_markup_takes_no_long_time(site, old, unit):
     start = time.process_time()
     assert run(site, old).pages == 3
     assert time.process_time() - start < 5
+
+
+def test_frames_and_scripted_embeds_are_still_shown(site, old):
+    body = """<iframe src="//example.org/map"><a href="/">Fallback</a></iframe>
+
+<script src="https://gist.github.com/tea/1a2b.js"></script>
+
+<div><a href="https://example.org/card" data-iframely-url="//x"></a></div>
+<script async src="//cdn.iframe.ly/embed.js"></script>
+
+`<script src="https://gist.github.com/tea/3c.js"></script>`
+
+<script>ours()</script>"""
+    site.write("../old/content/b.md", f"---\ntitle: B\n---\n{body}")
+    assert [note.line for note in run(site, old).notes if note.file == "content/b.md"] == [13]
+    site.build()
+    html = site.read("b/index.html")
+    assert '<iframe src="https://example.org/map"' in html
+    assert ">gist.github.com/tea/1a2b</a>" in html
+    assert ">https://example.org/card</a>" in html
+    assert "tea/3c.js" in html
+
+
+def test_a_toml_key_that_means_something_else_here_is_renamed(site, old):
+    front = "title = 'B' # kept\nid = 7\n[maintenance]\nday = 2020-01-02\n"
+    site.write("../old/content/b.md", f"+++\n{front}+++\nText")
+    run(site, old)
+    text = (site.root / "content/pages/b.md").read_text()
+    assert "title = 'B' # kept" in text
+    values = tomllib.loads(text.split("+++")[1])
+    assert values == {"title": "B", "old_id": 7, "old_maintenance": {"day": date(2020, 1, 2)}}

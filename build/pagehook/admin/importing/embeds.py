@@ -8,7 +8,16 @@ from pagehook.admin.importing.old_site import OldPage, OldSite
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.starters import Arguments, call_of
 
-_FRAME = re.compile(r"(?i)<iframe(\s[^<>]*+)>\s*+</iframe>")
+_FRAME = re.compile(r"(?i)<iframe(\s[^<>]*+)>(?:[^<]++|<(?!/?iframe))*+</iframe>")
+# These fetch a gist, or dress up the link or quotation before them.
+_LOADED = r"""[^<>]{0,200}?\ssrc=["'](?:https?:)?//(?:(?P<gist>gist\.github\.com/[\w/-]++)\.js
+    | platform\.(?:twitter|x)\.com/widgets | (?:www\.)?instagram\.com/embed
+    | (?:cdn\.iframe\.ly|iframely\.net)/embed)"""
+_LOADER = re.compile(
+    rf"""<script{_LOADED}[^<>]*+>\s*+</script>
+    | (?P<card><a\ href="(?P<url>https?://[^"<>]++)"\ data-iframely-url[^<>]*+>)(?=</a>)""",
+    re.VERBOSE,
+)
 _ATTRIBUTE = re.compile(
     r"""(?i)\s(src|title|width|height)\s*=\s*(?:"([^"]*+)"|'([^']*+)'|(\S++))"""
 )
@@ -21,7 +30,7 @@ _FRAME_TEMPLATE = """\
 """
 _NEEDS_PERSON = {
     "The sanitiser removes a script, form or plug-in here; move it into a shortcode": re.compile(
-        r"(?i)<(?:script|form|object|embed|canvas)[\s>]"
+        rf"(?ix)<(?:script(?!{_LOADED})|form|object|embed|canvas)[\s>]"
     ),
     "TeX formulas are shown as typed; add KaTeX or MathJax under [theme] head": re.compile(
         r"\$\$(?=\s*+[^\s$][^$]{0,2000}+\$\$)"
@@ -39,9 +48,16 @@ def settle_embeds(page: OldPage, old: OldSite, source: SourceFolder) -> None:
     if page.markup not in ("md", "html"):
         source.note("This is neither Markdown nor HTML, and was copied as it is", page.file, 1)
     body = outside_code(_FRAME, _as_shortcode, page.body, is_html=is_html)
+    body = outside_code(_LOADER, _as_link, body, is_html=is_html)
     if body != page.body and "{{< old-frame " in body:
         old.shortcodes["old-frame"] = _FRAME_TEMPLATE
     page.body = _with_emoji(body, is_html=is_html) if old.has_emoji else body
+
+
+def _as_link(found: re.Match[str]) -> str:
+    if found["gist"]:
+        return f'<p><a href="https://{found["gist"]}">{found["gist"]}</a></p>'
+    return found["card"] + found["url"] if found["card"] else ""
 
 
 def _as_shortcode(frame: re.Match[str]) -> str:

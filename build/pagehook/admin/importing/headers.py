@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -61,17 +62,21 @@ def rewritten(header: Header, renamed: dict[str, str], added: Table) -> str:
 
 
 def _toml(header: Header, renamed: dict[str, str], added: Table) -> str:
-    text = header.text
-    if renamed:
-        document = tomlkit.parse(text)
-        for key, name in renamed.items():
-            del document[key]
-            if name:
-                document[name] = header.values[key]
-        text = tomlkit.dumps(document)
+    text = _toml_kept(header.text, tuple(renamed.items())) if renamed else header.text
     # Below a [table] line, a new key would belong to that table.
     is_flat = not re.search(r"(?m)^[ \t]*\[", text)
     return text + tomlkit.dumps(added) if is_flat else tomlkit.dumps(added) + text
+
+
+@lru_cache(maxsize=64)  # tomlkit is slow, and a page is tried several times
+def _toml_kept(text: str, renamed: tuple[tuple[str, str], ...]) -> str:
+    document = tomlkit.parse(text)
+    for key, name in renamed:
+        value = document.item(key).unwrap()
+        del document[key]
+        if name:
+            document[name] = value
+    return tomlkit.dumps(document)
 
 
 def _yaml_kept(header: Header, renamed: dict[str, str]) -> str:

@@ -92,7 +92,7 @@ class SourceFolder:
         data = self.read(file, limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
             raise ContentError(f"it is over {limits.FILE_BYTES // limits.MIB} MiB")
-        return with_newlines(decode_text(data))
+        return with_newlines(decode_text(data)).lstrip("\ufeff")  # some editors add a second one
 
     def data(self, file: str) -> Any:
         return decode(self.text(file), file.rpartition(".")[2].replace("yml", "yaml"))
