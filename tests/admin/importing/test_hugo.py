@@ -352,3 +352,15 @@ def test_the_old_hosts_redirects_are_kept_or_named(site):
     notes = move_in(site, {"content/posts/a.md": page(), "static/_redirects": rules})
     assert site.redirects().items() >= {("/tea", "/posts/a/"), ("/blog/a", "/posts/a/")}
     assert list(notes) == [("static/_redirects", 3)]
+
+
+@pytest.mark.parametrize(("heading", "sections"), [("Intro", ["Intro"]), ("A Title", [])])
+def test_an_opening_heading_does_not_replace_the_title(site, heading, sections):
+    assert each(prose(site, f"\n# {heading}\n\nText"), "h2") == sections
+    assert each(shown(site, "/docs/a/"), "h1")[0].lower() == "a title"
+
+
+def test_a_shortcode_that_makes_up_a_path_does_not_include_a_namesake(site):
+    template = '{{ (site.GetPage (printf "/glossary/%s" (.Get 0))).Content }}'
+    files = {"layouts/shortcodes/term.html": template, "content/docs/tea.md": page()}
+    assert text_of(prose(site, '{{< term "tea" >}}', files)) == "tea"
