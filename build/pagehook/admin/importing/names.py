@@ -41,18 +41,17 @@ def settle_clashes(old: OldSite, site: NewSite, source: SourceFolder) -> None:
 
 
 def name_pages(old: OldSite, site: NewSite, carried: dict[str, str]) -> list[PageFiles]:
-    earlier = {
-        origin: name.removeprefix("content/")
-        for name, origin in carried.items()
-        if name.startswith("content/")
-    }
-    taken = {_stem(name) for name in (*site.own_files, *earlier.values()) if split_page_name(name)}
+    ours = {name.removeprefix("content/"): origin for name, origin in carried.items()}
+    names = {name: parts for name in (*site.own_files, *ours) if (parts := split_page_name(name))}
+    # Without translations, since one old file can be the origin of those too.
+    earlier = {ours[name]: name for name, (_, lang) in names.items() if name in ours and not lang}
+    taken = {_stem(name) for name in names}
     named = []
     for first, *translations in _groups(old):
         extension = "html" if first.markup == "html" else "md"
         stem = wanted = _safe_name(first, site.folders_of_sections)
-        if (before := split_page_name(earlier.get(first.file, ""))) and not before[1]:
-            stem = before[0].rpartition(".")[0]
+        if first.file in earlier:
+            stem = earlier[first.file].rpartition(".")[0]
         else:
             number = 1
             while stem.lower() in taken:

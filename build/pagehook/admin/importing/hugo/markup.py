@@ -1,13 +1,14 @@
-"""Goldmark's options that change what a text means, written into the text itself."""
+"""Where Hugo read Markdown otherwise than we do."""
 
 import re
 
-from pagehook.admin.importing.code import blocks_of, outside_code
+from pagehook.admin.importing.code import outside_code
+from pagehook.admin.importing.markup import TEX_TEMPLATE, with_line_breaks
 from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.starters import CODE_NAMES
 from pagehook.admin.importing.values import Table, dig, is_on, list_of, text_of
+from pagehook.project.addresses import slug_of
 
-_TEX_TEMPLATE = "{#- A formula, kept from being read as Markdown. -#}\n{{ inner_text }}\n"
 _MEANS_MARKDOWN = re.compile(r"\\\W|[*<~\n]|\W_|_\W|\]\(")
 _SHORTCODE = rf"\{{\{{< (?P<name>{CODE_NAMES})\b(?:(?!\{{\{{<).)*+\{{\{{< /(?P=name) >\}}\}}"
 _SHORTCODE += r"|\{\{<(?:(?!\{\{<|>\}\}).)*+"
@@ -16,23 +17,21 @@ _SHORTCODE += r"|\{\{<(?:(?!\{\{<|>\}\}).)*+"
 def with_options(text: str, config: Table, site: OldSite) -> str:
     goldmark = dig(config, "markup", "goldmark")
     if is_on(dig(goldmark, "renderer", "hardwraps")):
-        text = _with_line_breaks(text)
+        text = with_line_breaks(text)
     passthrough = dig(goldmark, "extensions", "passthrough")
     if is_on(dig(passthrough, "enable")):
         before, text = text, _with_formulas_kept(text, dig(passthrough, "delimiters"))
         if text != before:
-            site.shortcodes["tex"] = _TEX_TEMPLATE
+            site.shortcodes["tex"] = TEX_TEMPLATE
     return text
 
 
-def _with_line_breaks(text: str) -> str:
-    lines = text.split("\n")
-    for start, end in blocks_of(text, "paragraph_open"):
-        for at in range(start, end - 1):
-            is_markup = lines[at].endswith(("  ", "\\", "|", ">}}", "<br>"))
-            if not is_markup and not lines[at + 1].lstrip().startswith("{{<"):
-                lines[at] += "  "
-    return "\n".join(lines)
+def with_title_kept(text: str, title: str) -> str:
+    """Hugo showed both, where an opening `#` heading of ours takes the place of the title."""
+    heading = re.match(r"(\s*+)#[ \t]++([^\n]*+)", text)
+    if heading and title and slug_of(heading[2]) != slug_of(title):
+        return f"{heading[1]}#{text[heading.end(1) :]}"
+    return text
 
 
 def _with_formulas_kept(text: str, delimiters: object) -> str:

@@ -33,6 +33,7 @@ _OURS: dict[str, set[str | int]] = {"figure": {"src"}, "youtube": {"id", 0}}  # 
 _RAW_HTML = ("rawhtml", "raw-html", "raw_html", "raw", "html", "unsafe")
 _INCLUDES = re.compile(r"\b[rR]eadFile\b|\.GetPage\b.*\.(?:Content|RenderShortcodes)\b", re.DOTALL)
 _CUTS = re.compile(r"(?i)\b(?:findRE|replaceRE|split|substr|slicestr|unmarshal|after|first)")
+_MAKES_PATH = re.compile(r'\b(?:printf?|add|path\.Join)\s+"[^"]*/')
 _DEEPEST = 20
 
 
@@ -210,6 +211,8 @@ class HugoShortcodes:
         name = call.get("file", 0) or call.get("path") or call.get("src") or call.get("page")
         places = (posixpath.dirname(page.file), ".", "content")
         files = [posixpath.normpath(f"{place}/{name}") for place in places]
+        if "GetPage" in template and _MAKES_PATH.search(template):
+            return None  # the argument is only part of the page's name
         if "GetPage" in template and (other := self._references.find(node, name)) and other.page:
             if not other.was_built:
                 return ""

@@ -10,7 +10,7 @@ from pagehook.admin.importing.hugo import addresses
 from pagehook.admin.importing.hugo.config import HugoConfig
 from pagehook.admin.importing.hugo.content import HugoTree, describe
 from pagehook.admin.importing.hugo.lists import add_lists, classify
-from pagehook.admin.importing.hugo.markup import with_options
+from pagehook.admin.importing.hugo.markup import with_options, with_title_kept
 from pagehook.admin.importing.hugo.menus import add_menus
 from pagehook.admin.importing.hugo.references import References
 from pagehook.admin.importing.hugo.resources import add_files, cover_of
@@ -62,6 +62,7 @@ def read_hugo(source: SourceFolder, now: datetime, progress: Progress) -> OldSit
         page.body = shortcodes.converted(node, page)
         if page.markup == "md":
             page.body = with_options(page.body, node.language.config, site)
+            page.body = page.body if page.is_list else with_title_kept(page.body, page.title)
         page.body = page.body if page.body.strip() else _link_of(page) or page.body
         page.cover = cover_of(page)
         site.pages.append(page)
