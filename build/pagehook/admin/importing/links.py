@@ -75,7 +75,7 @@ class OldLinks:
         folder = page.address.rpartition("/")[0]
         joined = posixpath.normpath(f"{folder}/{path}")
         joined += "/" * (re.search(r"(?:^|/)\.{0,2}$", path) is not None and joined != "/")
-        from_file = self._by_file.get(posixpath.normpath(f"{posixpath.dirname(page.file)}/{path}"))
+        from_file = self._by_file.get(posixpath.normpath(posixpath.join(page.file, "..", path)))
         return [joined, *filter(None, [from_file]), posixpath.normpath(f"/{path}")]
 
     def _mended(self, page: OldPage, link: str, beside: dict[str, str], *, must_exist: bool) -> str:
@@ -95,7 +95,7 @@ class OldLinks:
                 None,
                 [
                     found,
-                    self._by_file.get(posixpath.normpath(f"{posixpath.dirname(page.file)}/{path}")),
+                    self._by_file.get(posixpath.normpath(posixpath.join(page.file, "..", path))),
                 ],
             )
         address = next(filter(self._exists, meanings), None)

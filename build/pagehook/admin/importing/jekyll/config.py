@@ -2,13 +2,17 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from pagehook.admin.importing.old_site import site_language
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import (
     Table,
+    dig,
     first_text,
+    is_on,
     known_language,
     known_zone,
     list_of,
@@ -36,15 +40,30 @@ class JekyllConfig:
         self.root = posixpath.normpath(text_of(values.get("source")) or ".")
         self.timezone = known_zone(values.get("timezone"))
         self.zone = zone_named(self.timezone)
-        self.lang = known_language(first_text(values, "default_lang", "lang", "locale", "language"))
+        self.has_i18n_folder = self.has_plugin("multiple-languages(?:-plugin)?")
+        names = texts_of(values.get("languages"))
+        names = names if self.has_i18n_folder or self.has_plugin("polyglot") else []
+        named = first_text(values, "default_lang", "lang", "locale", "language")
+        self.lang = known_language(names[0] if self.has_i18n_folder and names else named)
+        self.default_language = site_language(self.lang) or "en"
+        # Those that a plug-in builds, each as the site spells it.
+        self.languages = {self.language_of(name): name for name in names if known_language(name)}
+        is_in_folder = is_on(values.get("default_locale_in_subfolder"))
+        self.language_folders = {
+            lang: f"/{name}" if is_in_folder or lang != self.default_language else ""
+            for lang, name in self.languages.items()
+        }
         self.markdown = (
             text_of(values.get("markdown_ext")) or "markdown,mkdown,mkdn,mkd,md"
         ).split(",")
-        self.has_tight_headings = values.get("markdown") in (
-            "redcarpet",
-            "rdiscount",
-            "maruku",
-        ) or (first_text(values, "kramdown.input").lower() == "kramdown")
+        dialect = (first_text(values, "markdown") or "kramdown").lower()
+        self.is_kramdown = dialect not in ("commonmark", "commonmarkghpages", "gfm")
+        is_gfm = first_text(values, "kramdown.input").lower() in ("", "gfm")
+        self.has_tight_headings = dialect != "kramdown" or not is_gfm
+        self.has_hard_wraps = is_on(dig(values, "kramdown", "hard_wrap")) or (
+            dialect == "redcarpet" and "hard_wrap" in texts_of(dig(values, dialect, "extensions"))
+        )
+        self.has_markdown_in_html = is_on(dig(values, "kramdown", "parse_block_html"))
         self.collections_dir = text_of(values.get("collections_dir")).strip("/")
         given = values.get("collections")
         self.collections = {name: Table() for name in ("posts", *texts_of(given))}
@@ -57,6 +76,20 @@ class JekyllConfig:
         value = self.values.get(key)
         patterns = value.split(",") if isinstance(value, str) else texts_of(value)
         return [p for pattern in patterns if (p := pattern.strip().removeprefix("./").lstrip("/"))]
+
+    def language_of(self, text: str) -> str:
+        """The tag that it gets here; "" if it is no language."""
+        lang = known_language(text)
+        return self.default_language if lang and lang == self.lang else lang
+
+    @cached_property
+    def translations(self) -> Table:
+        files = {lang: self.file_of(f"_i18n/{name}.yml") for lang, name in self.languages.items()}
+        return {
+            lang: self._source.settings(file)
+            for lang, file in files.items()
+            if self._source.has_file(file)
+        }
 
     def file_of(self, name: str) -> str:
         return posixpath.normpath(f"{self.root}/{name}")
@@ -89,28 +122,36 @@ class JekyllConfig:
         listed = texts_of(self.values.get("plugins")) + texts_of(self.values.get("gems"))
         is_on_github = self._gemfile is None or "github-pages" in self._gemfile
         return (
-            name in [plugin.removeprefix("jekyll-") for plugin in listed]
+            any(re.fullmatch(f"(?:jekyll-)?{name}", plugin) for plugin in listed)
             or re.search(f"[\"'](?:jekyll-)?{name}[\"']", self._gemfile or "") is not None
             or (name in _ON_GITHUB and is_on_github)
         )
 
-    def is_skipped(self, file: str) -> bool:
+    def files(self) -> Iterator[str]:
+        """Those that Jekyll reads. `include` may name some in a folder that is skipped."""
+        source = self._source
+        yield from source.files(self.root, self._is_skipped, follow_links=True)
+        for name in self._included:
+            file = self.file_of(name)
+            if re.search(r"(?:^|/)\.(?!well-known)", name):
+                continue
+            if source.has_file(file):
+                yield file
+            elif source.has_folder(file):
+                yield from source.files(file, self._is_skipped, follow_links=True)
+
+    def _is_skipped(self, file: str) -> bool:
         name = self.name_of(file)
         folder, base = posixpath.split(name)
         if base.startswith(".") and base != ".well-known":
             return True
         if any(
-            fnmatchcase(each, p) or each.startswith(p)
-            for p in self._included
-            for each in (base, name)
-            if each == base or "/" in p
-        ):
-            return False
-        if any(
             fnmatchcase(name, p) or name.startswith(p) or f"{name}/" == p for p in self._excluded
         ):
             return True
-        if base in ("_posts", "_drafts"):
+        if base in ("_posts", "_drafts") or (name == "_i18n" and self.has_i18n_folder):
+            return False
+        if any(fnmatchcase(base, p) or base.startswith(p) for p in self._included):
             return False
         if base[0] == "_" and base[1:] in self.collections and folder == self.collections_dir:
             return False

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from html import unescape
+from urllib.parse import unquote
 
 from pagehook.admin.importing.fields import keep_locked_private
 from pagehook.admin.importing.jekyll import addresses
 from pagehook.admin.importing.jekyll.config import JekyllConfig
-from pagehook.admin.importing.old_site import OldPage, OldSite, site_language
+from pagehook.admin.importing.old_site import OldPage, OldSite
 from pagehook.admin.importing.people import names_in
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import (
@@ -20,7 +21,6 @@ from pagehook.admin.importing.values import (
     first_text,
     is_off,
     is_on,
-    known_language,
     merged,
     text_of,
     texts_of,
@@ -33,6 +33,8 @@ _DATED = re.compile(r"(\d{2,4})(-\d\d?-\d\d?)-(.*)")
 _POSTS = re.compile(r"(?:(.*?)/)?_(posts|drafts)/(.+)")
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n")
 _TITLE_MARKUP = re.compile(r"</?(?:code|em|i|b|strong|span|small|su[bp]|br|wbr)(?: [^<>]*+|/)?>")
+_MARKUPS = ("md", "html", "textile", "adoc", "asciidoc", "org")
+_NO_HTML = re.compile(r"\.(?:txt|xml|json|js|css|rss|atom|ics|webmanifest)$")
 _NO_PAGES = ("readme", "license", "licence", "copying", "code_of_conduct", "contributing")
 _NO_PAGES_EITHER = ("issue_template", "pull_request_template")
 
@@ -49,7 +51,7 @@ class JekyllDocument:
     @property
     def is_page(self) -> bool:
         """Feeds and style sheets may have front matter too."""
-        return self.page.markup in ("md", "html", "textile", "adoc", "asciidoc", "org")
+        return self.page.markup in _MARKUPS and not _NO_HTML.search(self.page.address)
 
 
 class JekyllFiles:
@@ -60,11 +62,10 @@ class JekyllFiles:
         self._config = config
         self._site = site
         self._now = now
-        self._draft_files: dict[str, str] = {}
+        self._beside: set[str] = set()  # the other files among posts and drafts
 
     def read(self, progress: Progress) -> list[JekyllDocument]:
-        config = self._config
-        files = list(self._source.files(config.root, config.is_skipped, follow_links=True))
+        files = list(dict.fromkeys(self._config.files()))
         documents: list[JekyllDocument] = []
         for done, file in enumerate(files, 1):
             progress("Reading", done, len(files))
@@ -72,18 +73,27 @@ class JekyllFiles:
                 documents += filter(None, [self._read(file)])
             except ContentError as error:
                 self._source.fail(file, error)
-        for document in documents:
-            if "_drafts/" in document.name:  # files without a page of their own stay with these
-                folder = document.page.name.rpartition("/")[0] + "/"
-                for name in [name for name in self._draft_files if name.startswith(folder)]:
-                    document.page.resources[name.removeprefix(folder)] = self._draft_files.pop(name)
+        for document in documents if self._beside else ():
+            self._add_resources(document)
         return documents
+
+    def _add_resources(self, document: JekyllDocument) -> None:
+        """Jekyll publishes no file from among the posts, unless a plug-in does."""
+        page = document.page
+        if document.collection == "posts" and (page.draft or self._config.has_plugin("postfiles")):
+            folder = posixpath.dirname(page.file)
+            for word in re.findall(r"[^\s\"'()<>=]++", page.header.text + page.original):
+                name = posixpath.normpath(unquote(word))
+                if f"{folder}/{name}" in self._beside:
+                    page.resources[name] = f"{folder}/{name}"
 
     def _read(self, file: str) -> JekyllDocument | None:
         config = self._config
         name = config.name_of(file)
         inside = name.removeprefix(f"{config.collections_dir}/")
         top, _, rest = inside.partition("/")
+        if top == "_i18n" and config.has_i18n_folder:
+            return self._translated_post(file, inside)
         if posts := _POSTS.fullmatch(inside):
             return self._post(file, inside, posts[1] or "", posts[3], is_draft=posts[2] == "drafts")
         has_front_matter = _FRONT_MATTER.match(self._source.read(file, 80)) is not None
@@ -110,18 +120,15 @@ class JekyllFiles:
     def _document(self, file: str, name: str, collection: str, kind: str) -> JekyllDocument | None:
         if (read := self._source.page(file)) is None:
             return None
-        values = merged(self._config.defaults(name, kind), read[0].values)
-        lang = known_language(first_text(values, "lang", "locale", "language")) or self._site.lang
-        lang = (
-            self._site.lang
-            if site_language(lang) == self._site.lang and lang == self._config.lang
-            else lang
-        )
+        defaults = self._config.defaults(name, kind)
+        values = merged(defaults, read[0].values)
+        lang = self._language(name, values)
         page = OldPage(file, *read, values, posixpath.splitext(name)[0], lang, self._markup(file))
         page.title = unescape(_TITLE_MARKUP.sub("", text_of(values.get("title"))))  # it was HTML
         page.draft = kind == "drafts" or is_off(values.get("published"))
         page.tags = _names(values, "tag", "tags")
-        page.categories = _names(values, "category", "categories")
+        inherited = _names(defaults, "category", "categories") if "categories" in defaults else []
+        page.categories = list(dict.fromkeys(inherited + _names(values, "category", "categories")))
         page.authors = names_in(values.get("authors") or values.get("author"))
         page.aliases = [
             addresses.expanded(alias, {}) for alias in texts_of(values.get("redirect_from"))
@@ -133,6 +140,15 @@ class JekyllFiles:
         self._set_date(document, values.get("date"))
         return document
 
+    def _language(self, name: str, values: Table) -> str:
+        config = self._config
+        if lang := config.language_of(first_text(values, "lang", "locale", "language")):
+            return lang
+        is_in_path = is_on(config.values.get("lang_from_path")) or name.startswith("_i18n/")
+        parts = re.split("[/.]", name) if is_in_path else []
+        named = (lang for lang, spelt in config.languages.items() if spelt in parts)
+        return next(named, config.default_language)
+
     def _set_date(self, document: JekyllDocument, value: object) -> None:
         """Jekyll shows a time in the site's zone. To YAML, one that names no zone is in UTC."""
         text, zone = text_of(value), self._config.zone
@@ -142,22 +158,28 @@ class JekyllFiles:
             document.moment = moment = written.replace(tzinfo=written.tzinfo or zone).astimezone(
                 zone
             )
-            is_as_shown = moment.date() == written.date() and parse_moment(text)
+            is_as_shown = moment.date() == written.date() and parse_moment(text, zone) == moment
             document.page.date = text if is_as_shown else moment.isoformat()
+
+    def _translated_post(self, file: str, name: str) -> JekyllDocument | None:
+        posts = _POSTS.fullmatch(name)
+        if posts and posts[1].removeprefix("_i18n/") in self._config.languages.values():
+            return self._post(file, name, "", posts[3], is_draft=posts[2] == "drafts")
+        return None
 
     def _post(
         self, file: str, name: str, above: str, path: str, *, is_draft: bool
     ) -> JekyllDocument | None:
         wanted = "/".join(filter(None, ("posts", above, path)))
-        if self._markup(file) not in ("md", "html", "textile", "adoc", "asciidoc", "org"):
-            self._draft_files |= {wanted: file} if is_draft else {}
+        if self._markup(file) not in _MARKUPS:
+            self._beside.add(file)
             return None
         document = self._document(file, name, "posts", "drafts" if is_draft else "posts")
         if document is None:
             return None
         page = document.page
         page.name = posixpath.splitext(wanted)[0]
-        page.categories = [*filter(None, above.split("/")), *page.categories]
+        page.categories = list(dict.fromkeys([*filter(None, above.split("/")), *page.categories]))
         if not is_draft and not _DATED.fullmatch(posixpath.basename(page.name)):
             self._source.note(
                 "Jekyll left out a post with no date in its name; it is a draft", file
@@ -177,6 +199,9 @@ class JekyllFiles:
             slug = dated[3]
             if document.moment is None:
                 self._set_date(document, ("20" + dated[1])[-4:] + dated[2])
+        if document.moment is None and document.collection == "posts":
+            # A draft, whose address then follows the date that its author gives it.
+            self._set_date(document, self._now.astimezone(self._config.zone).date())
         page.title = page.title or " ".join(map(str.capitalize, slug.rstrip(".").split("-")))
         document.slug = text_of(page.values.get("slug")) or slug.rstrip(".")
         moment = document.moment or self._now

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TextIO
 
 from liquid import BoundTemplate, Environment, Mode, Node, RenderContext, Tag, Token, TokenStream
-from liquid.exceptions import LiquidError
+from liquid.exceptions import LiquidError, ResourceLimitError
 from liquid.token import TOKEN_EXPRESSION
 
+from pagehook.admin.importing.jekyll.bounds import LOOP_ITEMS, BoundedContext
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table
 from pagehook.project import limits
@@ -17,7 +18,12 @@ from pagehook.project.problems import ContentError
 TagHandler = Callable[[Token, str, RenderContext], str]  # gets what follows the tag's name
 
 _TAG_NAME = re.compile(r"\{%-?\s*+(\w++)")
-_UNCLOSED = (("{{", "}}"), ("{%", "%}"), ("{% raw", "endraw"), ("{% doc ", "enddoc"))
+_MARKUP = re.compile(
+    r"\{%-?\s*+(raw|doc)\s*+-?%\}(?:.*?\{%-?\s*+end\1\s*+-?%\}|(?P<block>))"
+    r"|\{\{(?:.*?\}\}|(?P<output>))|\{%(?:.*?%\}|(?P<tag>))",
+    re.DOTALL,
+)
+_COMMENT = re.compile(r"\{%-?\s*+comment\b.*?(?:endcomment\s*+-?%\}|\Z)", re.DOTALL)
 _PARTS_OF_TAGS = ("else", "elsif", "when", "raw")
 
 
@@ -25,6 +31,10 @@ class Liquid(NamedTuple):
     text: str
     file: str
     line: int  # on which the text starts
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
 
 
 class _HandledNode(Node):
@@ -56,7 +66,7 @@ class _HandledTag(Tag):
 
 
 class JekyllLiquid(Environment):
-    loop_iteration_limit = 2_000_000
+    loop_iteration_limit = LOOP_ITEMS
     local_namespace_limit = output_stream_limit = limits.FILE_BYTES
     string_first_and_last = logical_parentheses = shorthand_indexes = True
     suppress_blank_control_flow_blocks = False
@@ -82,6 +92,8 @@ class JekyllLiquid(Environment):
         msg: str | None = None,
         token: Token | None = None,
     ) -> None:
+        if isinstance(exc, ResourceLimitError):  # or each level of a runaway include would go on
+            raise ContentError("it loops or includes without end")
         inner = exc.token if isinstance(exc, LiquidError) else None
         is_placed = inner is not None and inner.source in self._places
         place = self.place_of(inner if is_placed else token or self._enclosing(inner))
@@ -97,9 +109,11 @@ class JekyllLiquid(Environment):
         if file:
             self._places[text] = (file, line)
         if text not in self._templates:
-            for opening, closing in _UNCLOSED:
-                if (at := text.find(opening, text.rfind(closing) + 1)) >= 0:
-                    raise ContentError(f"{opening} is never closed", line + text.count("\n", 0, at))
+            for found in _MARKUP.finditer(text):  # Liquid would search to the end from each one
+                if found.lastgroup:
+                    raise ContentError(
+                        "a tag is never closed", line + text.count("\n", 0, found.start())
+                    )
             names = {
                 n for n in _TAG_NAME.findall(text) if n.removeprefix("end") not in self._own_tags
             }
@@ -120,13 +134,16 @@ class JekyllLiquid(Environment):
 
     def inside(self, context: RenderContext, text: str, variables: Table, file: str = "") -> str:
         """Expand a text where a tag stands, so that it shares the variables there."""
+        if isinstance(context, BoundedContext):
+            context.check_time()
         if "{" not in text:
             return text
-        buffer = context.get_buffer()
         try:
-            self.template(text, file).render_with_context(context, buffer, variables, partial=True)
+            template = self.template(text, file)
         except ContentError as error:
             raise LiquidError(str(error), token=None) from None
+        buffer = context.get_buffer()
+        template.render_with_context(context, buffer, variables, partial=True)
         return buffer.getvalue()
 
     def file_below(self, folder: str, name: str) -> str:

@@ -1,6 +1,7 @@
 """The filters that Jekyll adds to Liquid."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from html import escape
@@ -99,6 +100,10 @@ def _as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=plain)
 
 
+def origin_of(site: OldSite) -> str:
+    return "".join(re.findall(r"^https?://[^/]+", site.base_url))
+
+
 def jekyll_filters(site: OldSite) -> dict[str, Callable[..., Any]]:
     def below(start: str) -> Callable[[Any], str]:
         def url(value: Any) -> str:
@@ -110,8 +115,7 @@ def jekyll_filters(site: OldSite) -> dict[str, Callable[..., Any]]:
 
     return {
         "relative_url": below(site.prefix),
-        # A link to our own page then follows the site to another host.
-        "absolute_url": below(site.prefix),
+        "absolute_url": below(origin_of(site) + site.prefix),
         "markdownify": markdownify,
         "smartify": text_of,
         "slugify": lambda value, mode="default": slugify(text_of(value), mode),
@@ -131,6 +135,7 @@ def jekyll_filters(site: OldSite) -> dict[str, Callable[..., Any]]:
         "where": _where,
         "where_exp": _where_exp,
         "find": lambda *args: next(iter(_where(*args)), None),
+        "find_exp": with_context(lambda *a, **named: next(iter(_where_exp(*a, **named)), None)),
         "group_by": lambda items, name: _groups(items, lambda item: text_of(_property(item, name))),
         "group_by_exp": _group_by_exp,
         "sort": _sort,

@@ -3,7 +3,11 @@
 import re
 from textwrap import dedent
 
-from pagehook.admin.importing.code import CodeMap, outside_code
+from pagehook.admin.importing.code import CodeMap, blocks_of, line_around, outside_code
+from pagehook.admin.importing.jekyll.config import JekyllConfig
+from pagehook.admin.importing.jekyll.filters import markdownify
+from pagehook.admin.importing.markup import TEX_TEMPLATE, with_line_breaks
+from pagehook.admin.importing.old_site import OldSite
 
 _EXTENSION = re.compile(
     r"\{::comment\}(?:(?!\{::comment).)*?\{:/(?:comment)?\}|\{::[^{}\n]*+\}|\{:/\w*+\}", re.DOTALL
@@ -11,35 +15,89 @@ _EXTENSION = re.compile(
 # Abbreviations, marks that end a block, and named lists of attributes.
 _DEFINITION = re.compile(r"(?m)^\*\[[^\]\n]++\]:.*+\n?|^\^[ \t]*+$|^\{: ?[\w-]++:.*\}[ \t]*+$")
 _BLOCK = re.compile(
-    r"(?m)^( {0,3})<(div|section|article|aside|table|[uod]l|li|t[rd]|figure|figcaption|blockquote"
+    r"(?mi)^( {0,3})<(div|section|article|aside|table|[uod]l|li|t[rd]|figure|figcaption|blockquote"
     r"|center|p|form|video|details|summary|header|footer|h[1-6]|iframe)\b([^<>]*+)>"
 )
 _HAS_MARKDOWN = re.compile(r"""\smarkdown ?= ?["']?(?:1|block|span|true)["']?""")
-_LONE_TAG = re.compile(r"(?<=\n\n)<(?:br|hr|img)\b[^<>]*+>[ \t]*+\n(?=[^\s<{])")
+# To us, a tag alone on its line starts a block in which nothing is Markdown.
+_LONE_TAG = re.compile(
+    r"(?<=\n\n)( {0,3}<(?:a|b|br|em|font|hr|i|img|small|span|strong|su[bp]|u)\b[^<>]*+>)[ \t]*+\n"
+    r"[ \t]*+(?=(#+ |[-*+>] |\d+\. |```|~~~|<(?:p|div|h\d|[uo]l|table|pre)\b)|[^\s{])"
+)
+_AFTER_FOOTNOTE = re.compile(r"(?m)^ {0,3}\[\^[^\]\n]++\]:.*+\n(?= {0,3}\[(?!\^)[^\]\n]++\]:)")
+_QUOTED_TITLE = re.compile(r'(\]\([^\s()]++\s++")([^"\n]*+"(?!\))[^\n\]]{0,300}?)(?="\))')
+_EMPHASIS = re.compile(
+    r"\\.|(`++).{0,2000}?\1|<[^<>]*+>"
+    r"|(?P<mark>\*\*|(?<!\S)\*)(?![\s*])(?P<inner>(?:[^*\n]|\n(?!\n)){1,2000}+)(?<![\s\\])(?P=mark)"
+)
+_MAY_BE_TIGHT = re.compile(r"[^\w\s*]\*\*?[^\W_]|[^\W_]\*\*[^\w\s*]")
+_FORMULA = re.compile(r"(?<!\\)\$\$((?:[^$`\n]|\n(?!\n)|\$(?!\$)){1,5000}+)\$\$")
 _SPACED_LINK = re.compile(r"""(?<=\]\()([^\s()<>"'{]++(?: ++[^\s()<>"'{]++)++)(?=\)| ["'])""")
 _TABLE = re.compile(r"(?<=\n\n)((?:\|.*\|[ \t]*+\n)++)(?=\n|\{:)")
 _TIGHT_HEADING = re.compile(r"(?m)^#{1,6}+(?=[^\s!])")
 _DEEPEST = 10
 
 
-def from_kramdown(text: str, *, has_tight_headings: bool) -> str:
-    """Redcarpet, and kramdown outside its GFM mode, take `#Title` for a heading."""
+def from_kramdown(text: str, config: JekyllConfig, site: OldSite) -> str:
+    if not config.is_kramdown:
+        return text
     is_everywhere = re.search(r"""\{::options [^{}]*parse_block_html=["']?true""", text)
-    new = _with_html_blocks(f"\n\n{text}\n\n", 0, has_markdown=is_everywhere is not None)
+    has_markdown = config.has_markdown_in_html or is_everywhere is not None
+    new = _with_html_blocks(f"\n\n{text}\n\n", 0, has_markdown=has_markdown)
     for pattern in (_EXTENSION, _DEFINITION):
         new = outside_code(pattern, lambda found: "", new)
-    new = outside_code(_LONE_TAG, lambda found: f"{found[0]}\n", new)
+    new = outside_code(_LONE_TAG, _without_block, new)
+    new = outside_code(_AFTER_FOOTNOTE, lambda found: f"{found[0]}\n", new)
     new = outside_code(_SPACED_LINK, lambda found: found[1].replace(" ", "%20"), new)
+    new = outside_code(
+        _QUOTED_TITLE, lambda found: found[1] + re.sub(r'\\?"', "&quot;", found[2]), new
+    )
     new = outside_code(_TABLE, _with_header, new)
-    if has_tight_headings:
+    if config.has_tight_headings:  # Redcarpet, and kramdown outside its GFM mode, read `#Title`
         new = outside_code(_TIGHT_HEADING, lambda found: f"{found[0]} ", new)
-    return new.removeprefix("\n\n").removesuffix("\n\n")
+    if _MAY_BE_TIGHT.search(new):
+        new = _with_tight_emphasis(new)
+    if config.has_hard_wraps:
+        new = with_line_breaks(new)
+    if (kept := outside_code(_FORMULA, _as_tex, new)) != new:
+        site.shortcodes["tex"] = TEX_TEMPLATE
+    return kept.removeprefix("\n\n").removesuffix("\n\n")
+
+
+def _without_block(tag: re.Match[str]) -> str:
+    return tag[1] + ("\n\n" if tag[2] or "<hr" in tag[1] else " ")
+
+
+def _as_tex(found: re.Match[str]) -> str:
+    """kramdown marks a formula for the browser as a block only if it is a paragraph by itself."""
+    before, after = line_around(found.string, *found.span())
+    opening, closing = "()" if before.strip(" >") or after.strip() else "[]"
+    return f"{{{{< tex >}}}}\\{opening}{found[1]}\\{closing}{{{{< /tex >}}}}"
+
+
+def _with_tight_emphasis(text: str) -> str:
+    """kramdown reads `**Note:**Text`, where we need a space beside the punctuation."""
+
+    def as_html(found: re.Match[str]) -> str:
+        whole, inner, (start, end) = found.string, found["inner"], found.span()
+        if inner is None:
+            return found[0]
+        sides = ((whole[max(0, start - 1) : start], inner[0]), (whole[end : end + 1], inner[-1]))
+        is_tight = any(out.isalnum() and not inside.isalnum() for out, inside in sides)
+        tag = "strong" if found["mark"] == "**" else "em"
+        return f"<{tag}>{inner}</{tag}>" if is_tight else found[0]
+
+    lines = text.split("\n")
+    for start, end in blocks_of(text, "paragraph_open", "heading_open"):
+        if _MAY_BE_TIGHT.search(block := "\n".join(lines[start:end])) and "$" not in block:
+            lines[start:end] = _EMPHASIS.sub(as_html, block).split("\n")
+    return "\n".join(lines)
 
 
 def _closing(text: str, name: str, start: int) -> re.Match[str] | None:
     """The closing tag of the element that is open at `start`."""
     depth = 1
-    for tag in re.compile(rf"<(?:(/){name}\s*+>|{name}\b)").finditer(text, start):
+    for tag in re.compile(rf"(?i)<(?:(/){name}\s*+>|{name}\b)").finditer(text, start):
         if not (depth := depth + (-1 if tag[1] else 1)):
             return tag
     return None
@@ -58,7 +116,9 @@ def _with_html_blocks(text: str, depth: int, *, has_markdown: bool) -> str:
             continue
         inner, is_marked = text[opening.end() : closing.start()], _HAS_MARKDOWN.search(attributes)
         gap = ""
-        if is_marked or (has_markdown and name in ("div", "details", "section")):
+        if name == "summary" and is_marked and re.search(r"[*_`\[]", inner):
+            inner = markdownify(inner.strip()).strip().removeprefix("<p>").removesuffix("</p>")
+        elif is_marked or (has_markdown and name in ("div", "details", "section")):
             name, gap = "div" if name == "p" else name, "\n\n"
         elif _HAS_MARKDOWN.search(inner):
             gap = "\n"

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from pagehook.admin.importing.jekyll import themes
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.expansion import Liquid
 from pagehook.admin.importing.old_site import OldPage
@@ -12,24 +13,6 @@ from pagehook.admin.importing.values import text_of
 WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
 _FRAME = re.compile(r"<(nav|footer|script|style|svg)\b(?:(?!<\1\b).)*?</\1>", re.DOTALL)
 _SHOWN_ANYWAY = ("title", "description", "subtitle", "excerpt", "layout", "permalink")
-_LIST = (
-    "{% for post in POSTS %}"
-    "- [{{ post.title | escape }}]({{ post.url | relative_url }})\n"
-    "{% endfor %}"
-)
-_BY_TERM = (
-    "{% assign a = site.KIND | sort %}{% for term in a %}\n## {{ term[0] }}\n\nLIST{% endfor %}"
-)
-# What the layouts of these names show, in the themes that come as a gem.
-_THEME_LAYOUTS = {
-    **dict.fromkeys(("archive", "archives", "posts", "home"), _LIST.replace("POSTS", "site.posts")),
-    "tag": _LIST.replace("POSTS", "site.tags[page.taxonomy]"),
-    "category": _LIST.replace("POSTS", "site.categories[page.taxonomy]"),
-    "collection": _LIST.replace("POSTS", "site[page.collection]"),
-} | {
-    kind: _BY_TERM.replace("KIND", kind).replace("LIST", _LIST.replace("POSTS", "term[1]"))
-    for kind in ("tags", "categories")
-}
 
 
 class JekyllLayouts:
@@ -45,9 +28,15 @@ class JekyllLayouts:
     def _read(self, name: str) -> Liquid:
         file = f"{self._folder}/{name}.html"
         if ".." in name or not self._source.has_file(file):
-            return Liquid(_THEME_LAYOUTS.get(name, ""), "", 0)
+            return Liquid("", "", 0)
         _, text, line = self._source.page(file) or (None, "", 0)
         return Liquid("" if WHOLE_PAGE.search(text) else text, file, line)
+
+    def list_below(self, page: OldPage) -> Liquid:
+        """The list that a layout of its name shows, whether that is the site's or a gem's."""
+        name = text_of(page.values.get("layout"))
+        name = "posts" if name == "archive" and not page.original.strip() else name
+        return Liquid(themes.LAYOUTS.get(name, ""), "", 0)
 
     def says_more(self, page: OldPage) -> bool:
         """Whether the page has no text, or less than its layout takes from its front matter."""

@@ -2,7 +2,6 @@
 
 import posixpath
 from math import ceil
-from typing import Any
 
 from pagehook.admin.importing.jekyll.addresses import expanded, slugify
 from pagehook.admin.importing.jekyll.config import JekyllConfig
@@ -12,6 +11,7 @@ from pagehook.admin.importing.values import (
     Table,
     dig,
     first_text,
+    is_off,
     is_on,
     list_of,
     number_of,
@@ -37,34 +37,85 @@ def add_lists(site: OldSite, config: JekyllConfig, documents: list[JekyllDocumen
             OldList(kind, name, site.lang, addresses, [f"/{f.lstrip('/')}" for f in feeds])
         )
 
-    def pages(pattern: str, size: Any) -> list[str]:
-        count = ceil(len(posts) / number_of(size)) if number_of(size) > 0 else 0
-        return [expanded(pattern, {"num": str(number)}) for number in range(2, count + 1)]
-
-    later = pages(text_of(values.get("paginate_path")) or "/page:num", values.get("paginate"))
+    later = _later_pages(
+        text_of(values.get("paginate_path")) or "/page:num",
+        posts,
+        number_of(values.get("paginate")),
+    )
     for document in documents:
-        if is_on(dig(document.page.values, "pagination", "enabled")):
-            own = table_of(values.get("pagination")) | document.page.values["pagination"]
+        if own := pagination_of(document, config):
             pattern = f"{document.page.address}/{text_of(own.get('permalink')) or '/page:num/'}"
-            later += pages(pattern, own.get("per_page", 10))
+            pages = _later_pages(pattern, paginated(own, documents), number_of(own["per_page"]))
+            add("section", "posts", [document.page.address, *pages], [])
+    _add_autopages(site, config, posts)
     add("section", "posts", later + _archives(site, config, posts), [])
     add("home", "", [], [text_of(feed.get("path")) or "feed.xml"])
     for name in texts_of(feed.get("categories")):
         add("category", name, [], [f"feed/{name}.xml"])
-    for name in {*texts_of(feed.get("collections")), *table_of(feed.get("collections"))}:
-        add(
-            "section",
-            name,
-            [],
-            [first_text(feed, f"collections.{name}.path") or f"feed/{name}.xml"],
-        )
-    for name in {tag for post in posts for tag in post.page.tags} if feed.get("tags") else ():
-        add(
-            "tag",
-            name,
-            [],
-            [posixpath.join(first_text(feed, "tags.path") or "feed/by_tag", f"{name}.xml")],
-        )
+    for name in (*texts_of(feed.get("collections")), *table_of(feed.get("collections"))):
+        path = first_text(feed, f"collections.{name}.path") or f"feed/{name}.xml"
+        add("section", name, [], [path])
+    folder = first_text(feed, "tags.path") or "feed/by_tag"
+    for name in _by_term(posts)["tag"] if feed.get("tags") else ():
+        add("tag", name, [], [posixpath.join(folder, f"{name}.xml")])
+
+
+def pagination_of(document: JekyllDocument, config: JekyllConfig) -> Table:
+    """What jekyll-paginate-v2 is told about a page; nothing if it leaves that alone."""
+    own = table_of(document.page.values.get("pagination"))
+    is_paginated = is_on(own.get("enabled")) and document.page.is_public
+    return (
+        {"per_page": 10} | table_of(config.values.get("pagination")) | own if is_paginated else {}
+    )
+
+
+def paginated(settings: Table, documents: list[JekyllDocument]) -> list[JekyllDocument]:
+    def names(key: str) -> set[str]:
+        text = ",".join(texts_of(settings.get(key))).lower()
+        return {name.strip() for name in text.split(",") if name.strip()}
+
+    labels, tags = names("collection") or {"posts"}, names("tag")
+    categories = names("category") - {"posts"}
+    return [
+        each
+        for each in documents
+        if each.page.is_public and each.collection and labels & {each.collection, "all"}
+        if tags <= {*map(str.lower, each.page.tags)}
+        if categories <= {*map(str.lower, each.page.categories)}
+    ]
+
+
+def _later_pages(pattern: str, posts: list[JekyllDocument], size: int) -> list[str]:
+    count = ceil(len(posts) / size) if size > 0 else 0
+    return [expanded(pattern, {"num": str(number)}) for number in range(2, count + 1)]
+
+
+def _by_term(posts: list[JekyllDocument]) -> dict[ListKind, dict[str, list[JekyllDocument]]]:
+    terms: dict[ListKind, dict[str, list[JekyllDocument]]] = {"tag": {}, "category": {}}
+    for post in posts:
+        for lists, names in zip(
+            terms.values(), (post.page.tags, post.page.categories), strict=True
+        ):
+            for name in names:
+                lists.setdefault(name, []).append(post)
+    return terms
+
+
+def _add_autopages(site: OldSite, config: JekyllConfig, posts: list[JekyllDocument]) -> None:
+    """The lists of tags and categories that jekyll-paginate-v2 makes."""
+    values = config.values
+    if not is_on(dig(values, "autopages", "enabled")):
+        return
+    later = first_text(values, "pagination.permalink") or "/page:num/"
+    size = number_of(dig(values, "pagination", "per_page"), 10)
+    for (kind, lists), key in zip(_by_term(posts).items(), ("tags", "categories"), strict=True):
+        settings = table_of(dig(values, "autopages", key))
+        pattern = first_text(settings, "permalink") or f"/{kind}/:{kind[:3]}"
+        for name, members in lists.items() if not is_off(settings.get("enabled")) else ():
+            slug = slugify(name, first_text(settings, "slugify.mode") or "default")
+            first = expanded(f"{pattern}/", {kind[:3]: slug})
+            pages = _later_pages(first + later, members, size)
+            site.lists.append(OldList(kind, name, site.lang, [first, *pages], []))
 
 
 def _archives(site: OldSite, config: JekyllConfig, posts: list[JekyllDocument]) -> list[str]:
@@ -79,12 +130,8 @@ def _archives(site: OldSite, config: JekyllConfig, posts: list[JekyllDocument]) 
         for kind, pattern in _ARCHIVES.items()
         if kind in enabled or "all" in enabled
     }
-    terms: dict[ListKind, set[str]] = {
-        "tag": {name for post in posts for name in post.page.tags},
-        "category": {name for post in posts for name in post.page.categories},
-    }
     mode = text_of(settings.get("slug_mode")) or "default"
-    for kind, names in terms.items():
+    for kind, names in _by_term(posts).items():
         for name in sorted(names) if (pattern := patterns.pop(kind, "")) else ():
             address = expanded(pattern, {"name": slugify(name, mode), "type": kind})
             site.lists.append(OldList(kind, name, site.lang, [address], []))

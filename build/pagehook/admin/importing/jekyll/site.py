@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from datetime import datetime
+from functools import cache
 
-from pagehook.admin.importing.jekyll import lists
+from pagehook.admin.importing.jekyll import languages, lists, themes
 from pagehook.admin.importing.jekyll.addresses import our_permalink
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.documents import JekyllDocument, JekyllFiles
@@ -13,18 +14,16 @@ from pagehook.admin.importing.jekyll.filters import markdownify
 from pagehook.admin.importing.jekyll.kramdown import from_kramdown
 from pagehook.admin.importing.jekyll.layouts import WHOLE_PAGE, JekyllLayouts, without_frame
 from pagehook.admin.importing.jekyll.tags import JekyllTags
-from pagehook.admin.importing.jekyll.variables import PageVariables, SiteVariables, site_variables
-from pagehook.admin.importing.old_site import OldList, OldPage, OldSection, OldSite, site_language
+from pagehook.admin.importing.jekyll.variables import (
+    DataFiles,
+    PageVariables,
+    SiteVariables,
+    site_variables,
+)
+from pagehook.admin.importing.old_site import OldList, OldSection, OldSite
 from pagehook.admin.importing.people import add_authors
 from pagehook.admin.importing.source_folder import SourceFolder
-from pagehook.admin.importing.values import (
-    Table,
-    first_text,
-    is_off,
-    is_on,
-    table_of,
-    texts_of,
-)
+from pagehook.admin.importing.values import Table, first_text, is_off, is_on, table_of, texts_of
 from pagehook.content.catalogue import Progress
 from pagehook.project.addresses import bare, parent_of
 
@@ -36,52 +35,33 @@ _BLOG_NAMES = ("/blog", "/posts", "/news", "/articles", "/writing", "/archive", 
 def read_jekyll(source: SourceFolder, now: datetime, progress: Progress) -> OldSite:
     config = JekyllConfig(source)
     values = config.values
-    site = OldSite(
-        "Jekyll", config.file, config.base_url, site_language(config.lang) or "en", config.timezone
-    )
+    site = OldSite("Jekyll", config.file, config.base_url, config.default_language, config.timezone)
+    documents = JekyllFiles(source, config, site, now).read(progress)
+    documents = languages.with_languages(documents, config, site)
     site.titles = {site.lang: first_text(values, "title", "name")}
     site.descriptions = {site.lang: first_text(values, "description", "tagline", "subtitle")}
     site.author = first_text(values, "author.name", "author", "social.name")
-    documents = JekyllFiles(source, config, site, now).read(progress)
     site.has_emoji = config.has_plugin("jemoji")
-    if not config.lang and documents:
-        site.lang = Counter(each.page.lang for each in documents).most_common(1)[0][0]
-    for document in documents:
-        _set_language(document.page, config, site)
-    own = [each.page.address for each in documents if each.page.lang == site.lang]
-    folder = f"/{site.language_folders.get(site.lang)}/"
-    if 2 * sum(address.startswith(folder) for address in own) <= len(own):
-        site.language_folders.pop(site.lang, None)
-    variables = site_variables(source, config, site, documents, now)
-    converter = _Converter(source, config, site, documents, variables)
+    converter = _Converter(source, config, site, documents, now)
     _add_sections(site, config, documents, converter.blog)
     for done, document in enumerate(documents, 1):
         progress("Converting", done, len(documents))
-        collection = config.collections.get(document.collection, {})
-        if document.collection in ("", "posts") or is_on(collection.get("output")):
+        label = document.collection
+        if label in ("", "posts") or is_on(config.collections[label].get("output")):
             converter.add(document)
+        else:
+            message = "A collection without `output` is only in the pages that showed it"
+            source.note(message, config.file_of(f"./{config.collections_dir}/_{label}"))
     converter.tags.write_templates()
     lists.add_lists(site, config, documents)
-    site.navigation = lists.navigation(site, variables, documents)
+    languages.add_fallbacks(site, config)
+    variables = converter.variables_in(site.lang)
+    own = [each for each in documents if each.page.lang == site.lang]
+    site.navigation = lists.navigation(site, variables, own)
     add_authors(site, table_of(values.get("authors")) | table_of(variables["data"].get("authors")))
     for file in source.files(config.file_of("_plugins")):
         source.note("A plug-in was not run, so any pages that it made are missing", file)
     return site
-
-
-def _set_language(page: OldPage, config: JekyllConfig, site: OldSite) -> None:
-    """Translations share a key in their front matter, or an address but for the language."""
-    if config.has_plugin("polyglot") and page.lang != site.lang:
-        spelt = [
-            t for t in texts_of(config.values.get("languages")) if t.lower() == page.lang.lower()
-        ]
-        page.address = f"/{(spelt or [page.lang])[0]}{page.address}"
-    shared = first_text(page.values, "lang-ref", "translation_key", "page_id", "ref")
-    folder = re.escape(page.lang).replace("\\-", "[-_]")
-    prefix = re.match(f"(?i)/({folder})/", page.address)
-    page.key = shared or page.address[prefix.end(1) if prefix else 0 :]
-    if prefix:
-        site.language_folders.setdefault(page.lang, prefix[1])
 
 
 def _add_sections(
@@ -109,21 +89,42 @@ class _Converter:
         config: JekyllConfig,
         site: OldSite,
         documents: list[JekyllDocument],
-        variables: Table,
+        now: datetime,
     ) -> None:
         self._source = source
         self._config = config
         self._site = site
-        self._variables = variables
+        self._documents = documents
+        self._now = now
+        self._data = DataFiles(source, config)
+        self.variables_in = cache(self._variables_in)
         self.tags = JekyllTags(source, config, site, documents)
         self._layouts = JekyllLayouts(source, config)
+        paginated = parent_of(bare(first_text(config.values, "paginate_path").rstrip("/")))
+        names = [name for name in (*_BLOG_NAMES, paginated) if name not in ("", "/")]
         listings = {
-            bare(each.page.address)
-            for each in documents
-            if bare(each.page.address) in _BLOG_NAMES and each.page.is_public
-            if _LISTS_POSTS.search(each.page.original + self._layouts.of(each.page).text)
+            bare(page.address)
+            for page in (each.page for each in documents if each.is_page)
+            if bare(page.address) in names and page.is_public
+            for layout in (self._layouts.of(page), self._layouts.list_below(page))
+            if _LISTS_POSTS.search(page.original + layout.text)
         }
-        self.blog = next((name for name in _BLOG_NAMES if name in listings), "")
+        self.blog = next((name for name in names if name in listings), "")
+
+    def _variables_in(self, lang: str) -> Table:
+        """`site`, which a plug-in for languages makes anew for each."""
+        config, site = self._config, self._site
+        if not config.languages:
+            return site_variables(self._data, config, site, self._documents, self._now)
+        name = config.languages.get(lang, lang)
+        own = [
+            table_of(self._data.get(each)) for each in (name, config.languages.get(site.lang, ""))
+        ]
+        documents = languages.shown_in(lang, self._documents)
+        variables = site_variables(
+            dict(self._data) | own[1] | own[0], config, site, documents, self._now
+        )
+        return variables | {"lang": name, "active_lang": name}
 
     def add(self, document: JekyllDocument) -> None:
         page, site = document.page, self._site
@@ -133,48 +134,71 @@ class _Converter:
         elif not document.is_page or (page.markup == "html" and WHOLE_PAGE.search(page.original)):
             if page.is_public:
                 self._add_file(document)
-        elif bare(page.address) != "/404":
+        elif bare(page.address) not in ("/404", f"/{site.language_folders.get(page.lang)}/404"):
             self._add_page(document)
 
     def _expanded(self, document: JekyllDocument, liquid: Liquid, content: str = "") -> str:
-        page, site = document.page, SiteVariables(self._variables)
+        page = document.page
         if is_off(page.values.get("render_with_liquid")) or "{" not in liquid.text:
             return liquid.text
+        site = SiteVariables(
+            self.variables_in(page.lang if self._config.languages else self._site.lang)
+        )
         if page.is_list:  # our own list is shown there, and it keeps up with new posts
-            site.update({"tags": {}} if page.address.startswith("/tags") else _NO_POSTS)
+            site.update({"tags": {}} if bare(page.address).endswith("/tags") else _NO_POSTS)
         variables = {
             "site": site,
             "page": PageVariables(document),
-            "paginator": {"posts": site.get("posts")},
+            "paginator": {"posts": self._paginated(document, site)},
             "content": content,
             "jekyll": {"environment": "production"},
         }
         text = self.tags.expanded(document, liquid, variables)
-        if site.listed_posts and page.is_public and document.is_page:
+        is_paginated = "paginator.posts" in liquid.text and not page.is_list
+        if (site.listed_posts or is_paginated) and page.is_public:
             found = _LISTS_POSTS.search(page.original)
             message = "A list of posts is now fixed text, which new ones do not join"
             self._source.note(message, page.file, page.line_at(found.start() if found else -1))
         return text
 
+    def _paginated(self, document: JekyllDocument, site: Table) -> object:
+        """All of them, since its later pages redirect to it."""
+        settings = lists.pagination_of(document, self._config)
+        if not settings or document.page.is_list:
+            return site.get("posts")
+        chosen = lists.paginated(settings, self._documents)
+        chosen.sort(key=lambda each: each.moment or self._now, reverse=True)
+        return [*map(PageVariables, chosen)]
+
     def _add_page(self, document: JekyllDocument) -> None:
         page = document.page
         home = f"/{self._site.language_folders.get(page.lang, '')}".rstrip("/")
-        page.is_list = bare(page.address) in (home, self.blog or home, "/tags")
+        page.is_list = bare(page.address) in (home, self.blog or home, f"{home}/tags")
         body = self._expanded(document, Liquid(page.original, page.file, page.line))
         if page.markup == "md":
-            body = from_kramdown(body, has_tight_headings=self._config.has_tight_headings)
-        is_told_by_layout = not page.is_list and document.collection != "posts"
-        if is_told_by_layout and self._layouts.says_more(page):
-            layout = self._layouts.of(page)
-            content = markdownify(body) if page.markup == "md" else body
-            page.markup = "html" if layout.file else "md"
-            body = without_frame(self._expanded(document, layout, content))
+            body = from_kramdown(body, self._config, self._site)
+        if not page.is_list and document.collection != "posts":
+            body = self._with_layout(document, body)
         page.body = body
+        themes.settle_images(page, self._config, self._site)
         self._site.pages.append(page)
+
+    def _with_layout(self, document: JekyllDocument, body: str) -> str:
+        page = document.page
+        if self._layouts.says_more(page):
+            content = markdownify(body) if page.markup == "md" else body
+            page.markup = "html"
+            return without_frame(self._expanded(document, self._layouts.of(page), content))
+        if (below := self._layouts.list_below(page)).text and not _LISTS_POSTS.search(
+            page.original
+        ):
+            return f"{body.rstrip()}\n\n{self._expanded(document, below)}"
+        return body
 
     def _add_file(self, document: JekyllDocument) -> None:
         page, site = document.page, self._site
-        if re.search(r"<(?:rss|feed)\b|jsonfeed\.org", page.original):
+        layout = self._layouts.of(page) if not document.is_page else Liquid("", "", 0)
+        if re.search(r"<(?:rss|feed)\b|jsonfeed\.org", page.original + layout.text):
             site.lists.append(OldList("home", "", page.lang, [], [page.address]))
         elif "<urlset" in page.original:
             site.redirects[page.address] = "/sitemap.xml"
@@ -182,6 +206,5 @@ class _Converter:
             file = page.address + "index.html" * page.address.endswith("/")
             file += ".html" * (document.is_page and not file.endswith(".html"))
             page.markup = "text"
-            site.made_files[file] = self._expanded(
-                document, Liquid(page.original, page.file, page.line)
-            )
+            text = self._expanded(document, Liquid(page.original, page.file, page.line))
+            site.made_files[file] = self._expanded(document, layout, text) if layout.text else text

@@ -8,11 +8,14 @@ from liquid import RenderContext, Token
 from liquid.exceptions import LiquidError
 
 from pagehook.admin.importing import starters
-from pagehook.admin.importing.code import code_block, line_around
+from pagehook.admin.importing.code import code_block, line_around, outside_code
+from pagehook.admin.importing.jekyll import themes
+from pagehook.admin.importing.jekyll.bounds import LiquidClock
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.documents import JekyllDocument
-from pagehook.admin.importing.jekyll.expansion import JekyllLiquid, Liquid
-from pagehook.admin.importing.jekyll.filters import jekyll_filters
+from pagehook.admin.importing.jekyll.expansion import JekyllLiquid, Liquid, without_comments
+from pagehook.admin.importing.jekyll.filters import jekyll_filters, markdownify, origin_of
+from pagehook.admin.importing.jekyll.languages import translated
 from pagehook.admin.importing.old_site import OldSite, link_to
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.starters import Arguments, Usage, call_of, shortcode_name
@@ -26,7 +29,11 @@ _WORD = re.compile(rf"(?:([\w-]++)(?:=|:(?!/)\s*+))?({_STRING}|\S++)", re.DOTALL
 _CODE = re.compile("\x01([^\x01\x02]*+)\x02([^\x01\x03]*+)\x03")
 _SLOT = re.compile("\x04([\\w-]+)\x04")
 _EMBED = re.compile(r"<(?:iframe|form|script|object|embed)\b", re.IGNORECASE)
-_FOR_THE_HEAD = ("seo", "feed_meta", "last_modified_at", "toc")
+_FOR_THE_THEME = ("seo", "feed_meta", "i18n_headers", "last_modified_at", "toc")
+_TRANSLATING = {"t": "t", "translate": "t", "tf": "tf", "translate_file": "tf"} | {
+    "tl": "tl",
+    "translate_link": "tl",
+}
 _CODE_TAGS = ("highlight", "codeblock", "prism")
 
 
@@ -46,6 +53,14 @@ class JekyllTags:
         self._includes = config.file_of(text_of(config.values.get("includes_dir")) or "_includes")
         self._usages: dict[str, Usage] = {}
         self._wants_shortcodes = self._is_markdown = False
+        self._lang = site.lang
+        self._clock = LiquidClock()
+        origin = re.escape(origin_of(site) or "\0")
+        self._own_origin = re.compile(rf"""(?:(?<=\]\()|(?<=\]: )|(?<==["'])){origin}(?=/)""")
+        self._namespaces = {
+            (text_of(each.page.values.get("namespace")), each.page.lang): each.page.address
+            for each in documents
+        }
         self._addresses = {config.name_of(file): address for address, file in site.files.items()}
         self._addresses |= {document.name: document.page.address for document in documents}
         self._posts = {
@@ -59,25 +74,34 @@ class JekyllTags:
         if "{{" not in text and "{%" not in text:
             return text
         self._liquid.file, self._wants_shortcodes = page.file, page.markup != "text"
-        self._is_markdown = page.markup == "md"
+        self._is_markdown, self._lang = page.markup == "md", page.lang
         try:
-            new = self._liquid.template(*liquid).render(variables)
-        except (ContentError, LiquidError, RecursionError) as error:
-            line = error.line if isinstance(error, ContentError) else 0
-            self._source.note("Liquid that cannot be read was left as typed", liquid.file, line)
-            return text
+            new = self._clock.render(self._liquid.template(*liquid), variables)
+        except (ContentError, LiquidError, RecursionError, ValueError) as error:
+            line, why = (error.line, f" ({error})") if isinstance(error, ContentError) else (0, "")
+            message = f"Liquid that cannot be expanded was left as typed{why}"
+            self._source.note(message, liquid.file or page.file, line or liquid.line)
+            return without_comments(text)
 
         def block(found: re.Match[str]) -> str:
             around = line_around(new, *found.span())
             return code_block(found[2], found[1], *around, is_html=page.markup != "md")
 
-        return re.sub("[\x01-\x04]", "", _CODE.sub(block, new))
+        new = re.sub("[\x01-\x04]", "", _CODE.sub(block, new))
+        if not self._wants_shortcodes:
+            return new
+        # A link that began with the site's URL then follows it to another host.
+        return outside_code(self._own_origin, lambda _: "", new, is_html=not self._is_markdown)
 
     def _tag(self, token: Token, markup: str, context: RenderContext) -> str:
         name = token.value
         if name in ("include", "include_cached", "include_relative"):
             return self._include(token, markup, context)
         markup = self._liquid.inside(context, markup, {}).strip()
+        if name in _TRANSLATING and self._config.has_i18n_folder:
+            return self._translation(_TRANSLATING[name], markup, token, context)
+        if name.removeprefix("end") == "static_href":  # Polyglot's, around a link that it leaves
+            return ""
         if name in ("post_url", "link"):
             key = markup.strip("/\"'")
             address = (
@@ -100,10 +124,35 @@ class JekyllTags:
             self._note("An embedded post or gist became a link", token)
             url = f"https://gist.github.com/{link_to(markup.partition(' ')[0])}"
             return f"<{url}>" if self._is_markdown else f'<a href="{url}">{url}</a>'
-        return "" if name in _FOR_THE_HEAD else self._plugin(token, markup)
+        return "" if name.lower() in _FOR_THE_THEME else self._plugin(token, markup)
 
     def _note(self, message: str, token: Token) -> None:
         self._source.note(message, *self._liquid.place_of(token))
+
+    def _translation(self, kind: str, markup: str, token: Token, context: RenderContext) -> str:
+        is_variable = re.fullmatch(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", markup)
+        key = (is_variable and text_of(_value(markup, context))) or _unquoted(markup)
+        if kind == "t":
+            return translated(key, self._lang, self._config)
+        if kind == "tl":
+            name, _, spelt = key.partition(" ")
+            lang = self._config.language_of(spelt.strip()) or self._lang
+            found = (self._namespaces.get((name, each)) for each in (lang, self._site.lang))
+            return self._site.href(next(filter(None, found), "/"))
+        for lang in (self._lang, self._site.lang):
+            folder = self._config.file_of(f"_i18n/{self._config.languages.get(lang)}")
+            if file := self._liquid.file_below(folder, key):
+                shown = self._liquid.inside(context, self._text(file, token), {}, file)
+                is_markdown = file.rpartition(".")[2] in self._config.markdown
+                return markdownify(shown) if is_markdown and not self._is_markdown else shown
+        self._note("An included file is missing", token)
+        return ""
+
+    def _text(self, file: str, token: Token) -> str:
+        try:
+            return self._source.text(file)
+        except ContentError as error:
+            raise LiquidError(str(error), token=token) from None
 
     def _include(self, token: Token, markup: str, context: RenderContext) -> str:
         named = re.match(r"(?:\{\{.*?\}\}|\S)*", markup)
@@ -112,27 +161,36 @@ class JekyllTags:
         parameters = {key: _value(text, context) for key, text in _PARAMETER.findall(markup, end)}
         is_relative = token.value == "include_relative"
         folder = posixpath.dirname(self._liquid.file) or "." if is_relative else self._includes
-        if not (file := self._liquid.file_below(folder, name)):  # it is in a theme's gem
-            args: Arguments = {key: text_of(value) for key, value in parameters.items()}
-            if args.get("provider") == "youtube" or "youtube" in name.lower():
-                return self._shortcode("youtube", {"id": args.get("id", "")}, token)
-            return self._shortcode(posixpath.splitext(name)[0], args, token)
-        try:
-            text = self._source.text(file)
-        except ContentError as error:
-            raise LiquidError(str(error), token=token) from None
+        if not (file := self._liquid.file_below(folder, name)):
+            if is_relative or ".." in name:
+                self._note("An included file is missing", token)
+                return ""
+            return self._from_theme(name, parameters, token, context)
+        text = self._text(file, token)
         shown = self._liquid.inside(context, text, {"include": parameters}, file)
         if self._is_markdown and _EMBED.search(shown):
             is_outermost = self._liquid.place_of(token)[0] == self._liquid.file
-            if is_outermost and file.endswith(".html"):
+            if is_outermost and file.rpartition(".")[2] not in self._config.markdown:
                 return self._embed(name, text, parameters, shown, context)
         # Indented HTML, or a line break in it, means something else in Markdown.
-        is_markup = file.endswith(".html") and not re.search("<pre|\x01|```|markdown=", shown)
+        is_markup = file.rpartition(".")[2] not in self._config.markdown
+        is_markup = is_markup and not re.search("<pre|\x01|```|markdown=", shown)
         return (
             re.sub(r"\n\s++(?=<)", "\n", shown.lstrip())
             if is_markup and shown.lstrip()[:1] == "<"
             else shown
         )
+
+    def _from_theme(
+        self, name: str, parameters: Table, token: Token, context: RenderContext
+    ) -> str:
+        if name in themes.INCLUDES:
+            return self._liquid.inside(context, themes.INCLUDES[name], {"include": parameters})
+        args: Arguments = {key: text_of(value) for key, value in parameters.items()}
+        for provider in ("youtube", "vimeo"):
+            if provider in f"{args.get('provider')} {name.lower()}" and "id" in args:
+                return self._shortcode(provider, {"id": args["id"]}, token)
+        return self._shortcode(posixpath.splitext(name)[0], args, token)
 
     def _embed(
         self, name: str, text: str, parameters: Table, shown: str, context: RenderContext

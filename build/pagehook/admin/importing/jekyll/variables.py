@@ -3,23 +3,23 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from csv import DictReader
+from csv import Error as CsvError
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.documents import JekyllDocument
+from pagehook.admin.importing.jekyll.expansion import without_comments
 from pagehook.admin.importing.jekyll.filters import markdownify
 from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table, text_of
 from pagehook.project.problems import ContentError
 
-_LIQUID = re.compile(
-    r"\{%-?\s*comment\b.*?(?:endcomment\s*-?%\}|\Z)|\{%.*?(?:%\}|\Z)|\{\{.*?(?:\}\}|\Z)", re.DOTALL
-)
+_LIQUID = re.compile(r"\{%.*?(?:%\}|\Z)|\{\{.*?(?:\}\}|\Z)", re.DOTALL)
 
 
 class PageVariables(Mapping[str, Any]):
@@ -28,7 +28,7 @@ class PageVariables(Mapping[str, Any]):
     def __init__(self, document: JekyllDocument) -> None:
         page = self._page = document.page
         self._values = page.values | {
-            "title": page.title or None,
+            "title": text_of(page.values.get("title")) or page.title or None,
             "url": quote(page.address, safe="/~!$&'()+,;=@"),
             "id": f"{posixpath.dirname(page.address.rstrip('/'))}/{document.slug}",
             "path": document.name,
@@ -43,7 +43,7 @@ class PageVariables(Mapping[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         if key in ("content", "excerpt") and key not in self._values:
-            text = _LIQUID.sub("", self._page.original).strip()
+            text = _LIQUID.sub("", without_comments(self._page.original)).strip()
             end = text_of(self._values.get("excerpt_separator")) or "\n\n"
             text = text.partition(end)[0] if key == "excerpt" else text
             self._values[key] = markdownify(text) if self._page.markup == "md" else text
@@ -68,28 +68,55 @@ class SiteVariables(dict[str, Any]):
         return value
 
 
-def data_of(source: SourceFolder, config: JekyllConfig) -> Table:
-    data: Table = {}
-    folder = config.file_of(text_of(config.values.get("data_dir")) or "_data")
-    for file in source.files(folder, follow_links=True):
-        name, extension = posixpath.splitext(file.removeprefix(f"{folder}/"))
-        *above, key = (re.sub(r"[^\w-]", "", part.replace(" ", "_")) for part in name.split("/"))
-        table = data
-        with suppress(ContentError, AttributeError, TypeError):  # a file and a folder of one name
+class DataFiles(Mapping[str, Any]):
+    """`site.data`. A file is read when a page asks for it: comments may fill thousands."""
+
+    def __init__(self, source: SourceFolder, config: JekyllConfig) -> None:
+        self._source = source
+        self._folder = config.file_of(text_of(config.values.get("data_dir")) or "_data")
+        self._values: Table = {}
+
+    @cached_property
+    def _files(self) -> dict[str, dict[str, list[str]]]:
+        """The keys that lead to each file, by the first of them."""
+        found: dict[str, dict[str, list[str]]] = {}
+        for file in self._source.files(self._folder, follow_links=True):
+            name, extension = posixpath.splitext(file.removeprefix(f"{self._folder}/"))
+            if extension in (".yml", ".yaml", ".json", ".csv", ".tsv"):
+                keys = re.sub(r"[^\w/-]", "", name.replace(" ", "_")).split("/")
+                found.setdefault(keys[0], {})[file] = keys
+        return found
+
+    def __getitem__(self, name: str) -> Any:
+        for file, (*above, key) in self._files[name].items() if name not in self._values else ():
+            table = self._values
             for part in above:
-                table = table.setdefault(part, {})
-            if extension in (".csv", ".tsv"):
-                delimiter = "," if extension == ".csv" else "\t"
-                table[key] = list(
-                    DictReader(source.text(file).splitlines(True), delimiter=delimiter)
-                )
-            elif extension in (".yml", ".yaml", ".json"):
-                table[key] = source.data(file)
-    return data
+                if not isinstance(table.get(part), dict):
+                    table[part] = {}
+                table = table[part]
+            table[key] = self._read(file)
+        return self._values[name]
+
+    def _read(self, file: str) -> Any:
+        try:
+            if not file.endswith("sv"):
+                return self._source.data(file)
+            lines = self._source.text(file).splitlines(True)
+            return list(DictReader(lines, delimiter="," if file.endswith(".csv") else "\t"))
+        except (ContentError, CsvError) as error:
+            line = error.line if isinstance(error, ContentError) else 0
+            self._source.note(f"Pages lack what is in this data file, since {error}", file, line)
+            return None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
 
 
 def site_variables(
-    source: SourceFolder,
+    data: Mapping[str, Any],
     config: JekyllConfig,
     site: OldSite,
     documents: list[JekyllDocument],
@@ -114,6 +141,7 @@ def site_variables(
     ]
     return (
         {"github": {"url": site.base_url.rstrip("/"), "baseurl": site.prefix}}
+        | {"baseurl_root": site.prefix, "translations": config.translations}
         | config.values
         | by_collection
         | terms
@@ -127,7 +155,7 @@ def site_variables(
                 for label, each in sorted(by_collection.items())
             ],
             "static_files": files,
-            "data": data_of(source, config),
+            "data": data,
             "time": now.astimezone(config.zone).date().isoformat(),
         }
     )
