@@ -5,14 +5,13 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
 from vercel_routes import VercelRoutes
 from web_servers import ask, in_own_network, web_server
 
 from pagehook.hosts import apache
-from pagehook.project.addresses import ENDINGS, SPELLINGS, bare
+from pagehook.project.addresses import ENDINGS, SPELLINGS, bare, encoded
 from support import Site, article, eventually, parse
 
 PAGES = (
@@ -25,7 +24,13 @@ PAGES = (
 )
 PAGES += ("/日/a", "/answers/v1.2", "/functions", "/functions/sum")
 KEPT = {"/2019/post": ".html", "/2019/旧": ".html", "/about": "/", "/about/团队": "/"}
+KEPT |= {"/machine learning/what,why": ".html", "/c++/it's q&a=@!": "/"}
 FILES = ("proof.html", "demo/index.html", "LICENSE", "a.b/c.txt", "字 +a.csv")
+
+
+def as_asked(path):
+    path, mark, query = path.partition("?")
+    return encoded(path).replace("%25", "%") + mark + query
 
 
 def build(root, host, style, prefix, earlier=None):
@@ -58,11 +63,11 @@ def build(root, host, style, prefix, earlier=None):
 def served(host, site, prefix):
     if host == "vercel":
         routes = VercelRoutes(site.output)
-        yield lambda path: routes.get(quote(path, "/?=&%"))
+        yield lambda path: routes.get(as_asked(path))
         return
     with web_server(host, site, prefix) as port:
         eventually(lambda: ask(port, f"{prefix}/")[0] == 200)
-        yield lambda path: ask(port, quote(path, "/?=&%"))
+        yield lambda path: ask(port, as_asked(path))
 
 
 @contextmanager
@@ -97,11 +102,11 @@ def check_many(host, style, prefix):
                         host == "cloudflare" and own not in kept
                     )
                     if is_ruled and bare(own) + spelling != own:
-                        assert (status, location) == (301, quote(prefix + own))
+                        assert (status, location) == (301, encoded(prefix + own))
                     for _ in range(2):
                         if location:
                             status, location, body, _ = get(location)
-                    assert f'href="https://example.com{quote(prefix + own)}"' in body, (
+                    assert f'href="https://example.com{encoded(prefix + own)}"' in body, (
                         own,
                         spelling,
                     )
@@ -112,7 +117,7 @@ def requests(host, ending, prefix, get):
 
     def assert_leads(path, own):
         for query in ("", "?a=%0d&b=/"):
-            assert get(path + query)[:2] == (301, quote(own) + query), (path, get(path)[:2])
+            assert get(path + query)[:2] == (301, encoded(own) + query), (path, get(path)[:2])
 
     pages = {prefix + page: prefix + page + ending for page in PAGES} | {prefix: home}
     for stem, own in (pages | {prefix + s: prefix + s + e for s, e in KEPT.items()}).items():
@@ -120,7 +125,7 @@ def requests(host, ending, prefix, get):
         assert (status, headers.get_content_type()) == (200, "text/html"), (own, status)
         assert headers["X-Content-Type-Options"] == "nosniff", own
         canonical = parse(body).find(".//link[@rel='canonical']").get("href")
-        assert canonical == f"https://example.com{quote(own)}"
+        assert canonical == f"https://example.com{encoded(own)}"
         for other in {stem + spelling for spelling in SPELLINGS} - {own} if own != home else ():
             assert_leads(other, own)
     assert_leads(f"{prefix}/index.html", home)

@@ -208,3 +208,14 @@ def test_lists_redirect_once_the_default_language_gets_a_folder(site):
     assert not any(source.startswith("/english") for source in site.redirects())
     assert site.has("/english")
     site.assert_equals_clean_build()
+
+
+def test_a_path_with_an_ending_keeps_the_punctuation_that_other_generators_leave(site):
+    site.page("blog/a.md", page("Kept", "path: /machine learning/what,why.html\naliases: [/old]"))
+    site.page("blog/b.md", "# Links\n[1](a.md) [2](</machine learning/what,why.html>) [3](/old)")
+    assert site.build().problems == []
+    own = "/machine%20learning/what%2Cwhy.html"
+    assert "Kept" in site.read("machine learning/what,why.html")
+    assert site.links("/blog/b", "article") == [own] * 3
+    assert site.redirects()["/old"] == own
+    site.run("check")

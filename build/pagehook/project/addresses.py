@@ -31,6 +31,7 @@ _LINK_PARTS = re.compile(r"(?is)(?:(?:https?:)?//([^/?#]*))?([^?#]*)(.*)")
 # These are slow to compile, and most runs need none of them.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]"
 _AWKWARD_CHARACTERS = r"(?:(?![A-Za-z0-9._~-])[\x00-\x7f]|\s)+"
+_TOLERATED = r"[,'!+&=@]|(?<=\S) (?=\S)"
 _AWKWARD_NAME = r"(?i)^[._~]|\.$|\.(?:html?|xml|txt)$|^(?:index|404)$"
 _MAY_BE_MARK = r"[^\x00-\u02ff\w]"  # which \w does not count as part of a word
 
@@ -70,6 +71,18 @@ def address_of(path: str) -> str:
     if _ORDINARY.fullmatch(path):
         return path
     return "".join(f"/{_servable(segment)}" for segment in path.split("/")[1:])
+
+
+def written_address(path: str) -> str:
+    """Of a path that a person spelt out with an ending. It is an address that readers already
+    have, so it keeps the punctuation that other generators leave in one.
+    """
+    if _ORDINARY.fullmatch(path):
+        return path
+    segments = ((each, re.sub(_TOLERATED, "-", each)) for each in path.split("/")[1:])
+    return "".join(
+        f"/{own if _servable(tame) == tame else _servable(own)}" for own, tame in segments
+    )
 
 
 def _servable(segment: str) -> str:

@@ -75,9 +75,9 @@ def test_a_page_keeps_its_address(site, file, front, config, address):
 
 
 def test_an_address_that_hosts_cannot_serve_redirects_and_is_named(site):
-    notes = move_in(site, {"content/docs/c++.md": page()})
-    assert "the old one redirects" in notes["content/docs/c++.md", 0]
-    assert each(shown(site, load_settings(site.folders).redirects["/docs/c++/"]), "h1")
+    notes = move_in(site, {"content/docs/404.md": page()})
+    assert "the old one redirects" in notes["content/docs/404.md", 0]
+    assert each(shown(site, load_settings(site.folders).redirects["/docs/404/"]), "h1")
 
 
 def test_a_permalink_rule_also_places_new_posts(site):
@@ -179,13 +179,19 @@ def test_files_keep_their_addresses_and_links_find_them(site):
     assert "unused.png" not in output
 
 
-def test_the_image_of_a_bundle_leaves_with_its_page(site):
-    files = {"content/posts/a/index.md": page(body="![](a.png)"), "content/posts/a/a.png": PNG}
-    move_in(site, files)
-    assert (site.output / "posts/a/a.png").exists()
+@pytest.mark.parametrize("slug", ["a", "green"])
+def test_the_files_of_a_bundle_leave_with_its_page(site, slug):
+    files = {"content/posts/a/index.md": page(f"slug: {slug}", "![](a.png)")}
+    move_in(site, files | {"content/posts/a/a.png": PNG, "content/posts/a/my plan.pdf": "%PDF"})
+    assert {f"posts/{slug}/a.png", f"posts/{slug}/my plan.pdf"} <= tree(site.output).keys()
     site.write("content/pages/posts/a/index.md", page("draft: true"))
     site.build()
-    assert not (site.output / "posts/a/a.png").exists()
+    assert [name for name in tree(site.output) if name.endswith((".png", ".pdf"))] == []
+
+
+def test_a_cover_on_another_site_is_named(site):
+    notes = move_in(site, {"content/posts/a.md": page("image: https://example.org/a.jpg")})
+    assert "cover is on another site" in notes["content/posts/a.md", 0]
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,16 @@ from pagehook.content.model.cards import article_card
 from pagehook.content.model.page_names import date_and_slug, split_page_name
 from pagehook.content.model.permalinks import Naming, Permalink, permalink_among
 from pagehook.content.model.record import Record
+from pagehook.content.sources import is_article, is_ignored, source_of
 from pagehook.project import limits
-from pagehook.project.addresses import bare, clean_path
+from pagehook.project.addresses import bare, clean_path, is_web_url
 from pagehook.project.problems import ContentError
 from pagehook.site.plan.articles import Placement, place_article
 
 _RASTER = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)$")
+_REMOTE_COVER = (
+    "Its cover is on another site; save the image beside the page, and name it in `cover`"
+)
 _MOVED = "Some hosts cannot serve its address, so it has a new one, and the old one redirects"
 
 
@@ -44,7 +48,10 @@ class PageMaker:
         self._settings = settings = site.settings
         self._shift = site.shift
         self._links = OldLinks(old, unquote(settings.prefix) + site.shift)
-        self.twins: set[str] = set()  # addresses of files that need no static copy
+        self._addresses: dict[str, list[str]] = {}  # of each file that the old site published
+        for address, file in old.files.items():
+            self._addresses.setdefault(file, []).append(address)
+        self.attached: set[str] = set()  # addresses of files that need no static copy
         kinds = settings.types.items()
         self._rules = [
             Permalink(key, kind.path, kind.permalink) for key, kind in kinds if kind.permalink
@@ -61,6 +68,7 @@ class PageMaker:
         bodies = {file: self._links.mended(page, beside) for file, page in pages.items()}
         changes = {file: self._changes(file, page, files) for file, page in pages.items()}
         covers = self._set_cover(files, changes[files.source], beside)
+        attached = self._attach(files, changes[files.source], beside)
         placement = self._place(files, changes)
         texts = {}
         for file, page in pages.items():
@@ -74,22 +82,32 @@ class PageMaker:
             for name, file in beside.items()
             if name in words or quote(name) in words or not all(p.is_public for p in pages.values())
         }
-        self._find_twins(files, copies)
         for page in pages.values():
             edition = placement.editions.get(page.lang)
             now_at = edition.location.address(self._settings) if edition else None
             if now_at is not None and bare(now_at) != bare(self._shift + page.address):
                 self._source.note(_MOVED, page.file)
-        return NewPage(texts, copies | covers, placement)
+        return NewPage(texts, copies | covers | attached, placement)
 
-    def _find_twins(self, files: PageFiles, copies: dict[str, str]) -> None:
-        """A file that its page publishes at the old address also leaves when the page does."""
-        for page in files.pages.values():
-            for name in self._links.linked_files(page) if page.is_public else ():
-                copy = f"{files.folder}/{name}"
-                address = copy.removeprefix(f"pages{self._shift}")
-                if copy in copies and self._old.files.get(address) == copies[copy]:
-                    self.twins.add(address)
+    def _attach(
+        self, files: PageFiles, changes: HeaderChanges, beside: dict[str, str]
+    ) -> dict[str, str]:
+        """A page publishes its files at their old addresses, so that they leave when it does."""
+        page, attached = files.pages[files.source], {}
+        for file in beside.values() if page.is_public else ():
+            for address in self._addresses.get(file, ()):
+                name = f"pages{self._shift}{address}"
+                if source_of(name) == name and not (
+                    is_article(name) or any(map(is_ignored, name.split("/")))
+                ):
+                    attached[name] = file
+                    self.attached.add(address)
+        linked = {f"{files.folder}/{name}" for name in self._links.linked_files(page)}
+        if links := [
+            link_to(name.removeprefix("pages")) for name in attached if name not in linked
+        ]:
+            changes.set("attachments", links)
+        return attached
 
     def list_of(self, page: OldPage) -> str:
         """For a page that had a list below it, where we have none."""
@@ -130,6 +148,8 @@ class PageMaker:
         link = self._read(page, changes).cover
         file = self._links.file_of(page, link) if self._is_cover(page, link) else ""
         if not file:
+            if is_web_url(link) and posixpath.basename(link) not in page.body:
+                self._source.note(_REMOTE_COVER, page.file)
             changes.renamed |= {key: old_key(key) for key in changes.keys_of("cover")}
             if link and self._read(page, changes).cover:
                 changes.renamed |= {key: old_key(key) for key in tables}

@@ -156,7 +156,9 @@ def _pages(
         if page.members and name in files and not addresses.has_list(page):
             source.note("A list of posts is now fixed text, which new ones do not join", page.file)
             files[name] = NewFile(page.file, f"{files[name].text}{maker.list_of(page)}")
-    old.files = {address: file for address, file in old.files.items() if address not in maker.twins}
+    old.files = {
+        address: file for address, file in old.files.items() if address not in maker.attached
+    }
     return files, addresses
 
 

@@ -58,6 +58,7 @@ def read_page(source: str, texts: Texts, naming: Naming) -> tuple[Document, list
         "keyword": front.keyword,
         "maintenance": {"kind": maintenance} if isinstance(maintenance, str) else maintenance,
         "cover": cover and {"url": unquote(cover), "alt": front.cover_alt},
+        "attachments": _attachments(front.attachments, source),
         "copy": copy,
         "translations": translations,
         **head.traits,
@@ -144,6 +145,11 @@ def _read_file(file: str, data: bytes) -> tuple[Head, Copy, bool]:
         error.file = f"content/{file}"
         raise
     return head, copy, body.has_shortcodes
+
+
+def _attachments(given: Any, source: str) -> list[str]:
+    links = given if isinstance(given, list) else [given]
+    return [site_link(link, source) for link in links if link and isinstance(link, str)]
 
 
 def _listed(value: str | list[str]) -> list[str]:

@@ -55,6 +55,7 @@ class FrontMatter(msgspec.Struct):
     category: str | list[str] = ""
     managed: bool = True
     aliases: list[str] = []
+    attachments: Any = None  # other generators' themes have this key too, in any shape
     cover: str = ""
     cover_alt: str = ""
     answer: str = ""

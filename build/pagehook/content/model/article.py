@@ -7,7 +7,7 @@ import msgspec
 
 from pagehook.content.html.signs import paywall_at
 from pagehook.project import limits
-from pagehook.project.addresses import address_of, clean_path, is_under, spelt
+from pagehook.project.addresses import address_of, clean_path, is_under, spelt, written_address
 from pagehook.project.languages import fallbacks, language_tag
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
@@ -30,7 +30,7 @@ class Location(Camel):
     def address(self, settings: Settings) -> str:
         if self.alias:
             return self.path
-        address = address_of(self.path)
+        address = written_address(self.path) if self.ending else address_of(self.path)
         if self.translated and not self.whole:
             address = settings.translated(address, self.lang)
         return spelt(address, self.ending or settings.ending)

@@ -11,6 +11,7 @@ from pagehook.project.addresses import (
     is_under,
     split_ending,
     split_link,
+    written_address,
 )
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
@@ -89,7 +90,8 @@ def _step(reader: SiteReader, settings: Settings, name: str) -> Html | Redirect 
             or _step(reader, settings, path)
         )
     return (
-        reader.live(address)
+        (reader.live(written_address(name)) if name != address else None)
+        or reader.live(address)
         or reader.named(Redirect, address)
         or (reader.named(Redirect, name) if name != address else None)
         or reader.named(Pointer, name)

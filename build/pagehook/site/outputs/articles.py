@@ -131,7 +131,10 @@ def _render(renderer: Renderer, page: Page) -> Steps:
     record = renderer.record(page)
     copy = copy_of(record, page)
     yield
-    sections = sections_of(renderer, page, copy, Links(renderer, page))
+    links = Links(renderer, page)
+    sections = sections_of(renderer, page, copy, links)
+    for link in record.document.get("attachments", ()) if page.source.startswith("pages/") else ():
+        links.attachment(link)
     yield
     shared = (lang, page.root, page.category, *page.hubs)
     around = reader.remembering(("surroundings", shared), _surroundings, renderer, page)

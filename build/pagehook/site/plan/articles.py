@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagehook.content.model.article import type_root, without_language
 from pagehook.content.model.cards import ArticleCard, Edition
-from pagehook.project.addresses import address_of, is_under, parent_of, slug_of
+from pagehook.project.addresses import address_of, is_under, parent_of, slug_of, written_address
 from pagehook.project.settings import Settings
 from pagehook.site.plan.labels import authors_of, tags_of
 
@@ -62,7 +62,7 @@ def place_article(
     return Placement(
         source,
         card,
-        address,
+        written_address(card.path) if card.editions[0].location.ending else address,
         editions,
         hidden,
         root,
