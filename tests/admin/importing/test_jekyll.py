@@ -193,9 +193,11 @@ def test_redirects_of_both_kinds_are_kept(site):
         POST: page("redirect_from: [/old/tea/, older.html]"),
         "gone.md": page("redirect_to: https://example.org/new\nredirect_from: /long-gone/"),
         "moved.md": page(f"redirect_to: {TEA}"),
+        "shop.md": page("layout: redirect\nredirect_target: https://example.org/shop"),
     }
     move_in(site, files)
     assert [leads(site, a) for a in ("/old/tea/", "/older.html", "/moved.html")] == [TEA] * 3
+    assert leads(site, "/shop.html") == "https://example.org/shop"
     assert leads(site, "/gone.html") == leads(site, "/long-gone/") == "https://example.org/new"
 
 
@@ -241,6 +243,8 @@ def test_a_link_has_the_baseurl_once_and_follows_the_site_to_a_new_host(tmp_path
 
 LIQUID_FILES = {
     "_includes/hi.md": "Hi {{ include.who }}{{ include.mark | default: '!' }}",
+    "_includes/few.md": "{{ include.limit }} {% for m in site.data.team limit: include.limit %}"
+    "{{ m.name }}{% endfor %}",
     "_posts/part.txt": "Part of {{ page.title }}",
     "_data/team.yml": "- {name: Bo, age: 10}\n- {name: Al, age: 9}",
     "_data/shop/prices.csv": "item,cost\ntea,3",
@@ -258,6 +262,9 @@ LIQUID = [
         "Hi you! Hi A title?",
     ),
     ("{% assign f = 'hi.md' %}{% include {{ f }} who='x' %}", "Hi x!"),
+    ("{% include few.md limit=1 %} {{ 'a.limit' }}", "1 Bo a.limit"),
+    ("{% assign a = {{ page.title }} %}{% if {{ a }} %}{{ a }}{% endif %}", "A title"),
+    ("{% for m in site.data.team | sort: 'age' %}{{ m.name }}{% endfor %}", "BoAl"),
     ("{% include_relative part.txt %}", "Part of A title"),
     ("{{ site.data.team | sort: 'age' | map: 'name' | array_to_sentence_string }}", "Al and Bo"),
     ("{{ site.data.team | where_exp: 'm', 'm.age > 9' | map: 'name' }}", "Bo"),
@@ -327,6 +334,10 @@ def test_chirpys_folder_for_images_is_put_before_each(site):
 KRAMDOWN = [
     ("Note\n{: .notice--info}", "p", ["Note"]),
     ('[A](/a){:target="_blank"} b', "p", ["A b"]),
+    ('[A](/a){:\ntarget="_blank" a="b"c"} b', "p", ["A b"]),
+    ("- A\n^\n\n    b", "pre", ["b"]),
+    ("- A\n  Size\n  : 1", "dd", ["1"]),
+    ("***Note:***Text", "em", ["Note:"]),
     ("* TOC\n{:toc}\n\nText", "li", []),
     ("A\n\n{::comment}\nPrivate\n{:/comment}\n\n*[A]: Short for a", "p", ["A"]),
     ('<div markdown="1">\n    A *b*\n</div>', "em", ["b"]),
@@ -334,6 +345,7 @@ KRAMDOWN = [
     ('<details><summary markdown="span">A *b*</summary>\nC\n</details>', "em", ["b"]),
     ("<div>\n  <p>A</p>\n\n    <p>B</p>\n</div>\n*C*", "p", ["A", "B", "C"]),
     ("<em>\n  See [a](/a).\n</em>", "a", ["a"]),
+    ('<blockquote>A</blockquote> <script src="/a"></script>\n### Title', "h3", ["Title"]),
     ("<br>\n### Title", "h3", ["Title"]),
     ("| a | b |\n| c | d |", "td", ["a", "b", "c", "d"]),
     ("**Note:**Text, **b** and `**c:**d`", "strong", ["Note:", "b"]),
@@ -351,6 +363,28 @@ KRAMDOWN = [
 @pytest.mark.parametrize(("body", "tag", "texts"), KRAMDOWN)
 def test_kramdown_reads_as_it_did(site, body, tag, texts):
     assert each(prose(site, body), tag) == texts
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "<div>\n",
+        '<div markdown="1">\n',
+        "**a.**b *",
+        "`a.*b ",
+        "$$a ",
+        "]({:",
+        '](a "',
+        "{::comment}",
+        "| a |\n",
+        "![a](",
+        "<img ",
+    ],
+)
+def test_no_text_takes_long_to_convert(site, piece):
+    start = time.process_time()
+    imported(site, {POST: page("media_subpath: /a", piece * (200_000 // len(piece)))})
+    assert time.process_time() - start < 5
 
 
 def test_formulas_get_the_marks_that_kramdown_gave_them(site):
@@ -375,6 +409,11 @@ LISTS = [
         "",
         {"a.rss": page("layout: rss"), "_layouts/rss.html": "<rss></rss>"},
         {"/a.rss": "/feed.xml"},
+    ),
+    (
+        "",
+        {"rss/index.html": page(body="{% include a.xml %}"), "_includes/a.xml": "<?xml?>\n<rss>"},
+        {"/rss/": "/feed.xml"},
     ),
     ("feed: {tags: true}", {}, {"/feed/by_tag/Green%20Tea.xml": "/tags/green-tea/feed.xml"}),
     ("paginate: 1", {}, {"/page2": "/posts/", "/page3": "/posts/"}),
@@ -419,6 +458,13 @@ def test_the_home_page_keeps_its_words_and_gets_our_list(site):
     assert "Old" not in text_of(shown(site, "/"))
 
 
+def test_a_folder_for_plain_pages_gives_no_title_or_hub(site):
+    files = {"pages/index.html": "---\npermalink: /\n---\nHi", "_tabs/about.md": page()}
+    move_in(site, files, "title: Leaves\ncollections: {tabs: {output: true, permalink: /:title/}}")
+    assert sorted(tree(site.root / "content/pages")) == ["about.md", "index.html"]
+    assert each(shown(site, "/"), "h1") == ["Example"]
+
+
 def test_a_list_that_a_layout_made_follows_the_pages_own_text(site):
     files = {POST: page("category: a"), "by.md": page("layout: categories", "Intro")}
     assert "fixed text" in move_in(site, files, "permalink: /:title.html")["by.md", 0]
@@ -455,12 +501,14 @@ def test_translations_are_found_by_their_folder_or_their_key(site):
     files = {
         f"en/{POST}": page("lang: en"),
         f"zh_cn/{POST}": page("lang: zh_cn"),
-        "en/about.md": page("lang: en\nref: us"),
+        "en/about.md": page("lang: en\nref: us", "{{ site.categories.en | size }}"),
         "de/wir.md": page("lang: de\nref: us"),
     }
     move_in(site, files, "permalink: pretty")
     assert languages_of(site, "/en/2019/04/25/tea/")["zh-CN"] == "/zh_cn/2019/04/25/tea/"
     assert languages_of(site, "/en/about/")["de"] == "/de/wir/"
+    assert text_of(prose_at(site, "/en/about/")) == "1"
+    assert not (site.output / "en/posts/category").exists()
 
 
 def test_polyglots_pages_are_in_the_folder_of_each_language(site):

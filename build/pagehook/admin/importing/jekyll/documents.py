@@ -3,7 +3,7 @@
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from html import unescape
 from urllib.parse import unquote
@@ -47,6 +47,7 @@ class JekyllDocument:
     template: str = ""
     moment: datetime | None = None
     slug: str = ""
+    categories: list[str] = field(default_factory=list)  # of which one may be its language
 
     @property
     def is_page(self) -> bool:
@@ -135,7 +136,7 @@ class JekyllFiles:
         ]
         page.updated = first_text(values, "last_modified_at")
         keep_locked_private(page, self._source)
-        document = JekyllDocument(page, name, collection)
+        document = JekyllDocument(page, name, collection, categories=page.categories)
         document.template = addresses.template_of(self._config, collection, values)
         self._set_date(document, values.get("date"))
         return document
@@ -195,6 +196,7 @@ class JekyllFiles:
 
     def _place(self, document: JekyllDocument, path: str) -> None:
         page, slug = document.page, posixpath.basename(path)
+        document.categories = page.categories
         if dated := _DATED.fullmatch(slug):
             slug = dated[3]
             if document.moment is None:
@@ -247,7 +249,7 @@ class JekyllFiles:
                 document.template, page.name = "/:path/", f"{folder}/index".lstrip("/")
         parts = {"path": folder, "basename": stem, "output_ext": extension}
         page.address = addresses.expanded(document.template, parts)
-        page.name = page.name.removeprefix("_pages/")
+        page.name = "index" if page.address == "/" else re.sub("^_?pages/", "", page.name)
         return document
 
 

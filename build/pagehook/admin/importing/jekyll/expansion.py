@@ -10,6 +10,7 @@ from liquid.exceptions import LiquidError, ResourceLimitError
 from liquid.token import TOKEN_EXPRESSION
 
 from pagehook.admin.importing.jekyll.bounds import LOOP_ITEMS, BoundedContext
+from pagehook.admin.importing.jekyll.syntax import made_strict
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table
 from pagehook.project import limits
@@ -18,12 +19,6 @@ from pagehook.project.problems import ContentError
 TagHandler = Callable[[Token, str, RenderContext], str]  # gets what follows the tag's name
 
 _TAG_NAME = re.compile(r"\{%-?\s*+(\w++)")
-_MARKUP = re.compile(
-    r"\{%-?\s*+(raw|doc)\s*+-?%\}(?:.*?\{%-?\s*+end\1\s*+-?%\}|(?P<block>))"
-    r"|\{\{(?:.*?\}\}|(?P<output>))|\{%(?:.*?%\}|(?P<tag>))",
-    re.DOTALL,
-)
-_COMMENT = re.compile(r"\{%-?\s*+comment\b.*?(?:endcomment\s*+-?%\}|\Z)", re.DOTALL)
 _PARTS_OF_TAGS = ("else", "elsif", "when", "raw")
 
 
@@ -31,10 +26,6 @@ class Liquid(NamedTuple):
     text: str
     file: str
     line: int  # on which the text starts
-
-
-def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
 
 
 class _HandledNode(Node):
@@ -106,21 +97,17 @@ class JekyllLiquid(Environment):
         return Token("", "", at, text) if at >= 0 else None
 
     def template(self, text: str, file: str = "", line: int = 1) -> BoundTemplate:
-        if file:
-            self._places[text] = (file, line)
         if text not in self._templates:
-            for found in _MARKUP.finditer(text):  # Liquid would search to the end from each one
-                if found.lastgroup:
-                    raise ContentError(
-                        "a tag is never closed", line + text.count("\n", 0, found.start())
-                    )
+            strict = made_strict(text, line)
+            if file:
+                self._places[strict] = (file, line)
             names = {
                 n for n in _TAG_NAME.findall(text) if n.removeprefix("end") not in self._own_tags
             }
             self.tags |= dict.fromkeys(names, self._tag)
             for name in re.findall(r"\|\s*+(\w++)", " ".join(re.findall(r"\{[{%][^{}]*+", text))):
                 self.filters.setdefault(name, self._unknown_filter(name))
-            self._templates[text] = self.from_string(text)
+            self._templates[text] = self.from_string(strict)
         return self._templates[text]
 
     def _unknown_filter(self, name: str) -> Callable[..., Any]:

@@ -13,6 +13,7 @@ from liquid.filter import with_context
 from markdown_it import MarkdownIt
 
 from pagehook.admin.importing.jekyll.addresses import slugify
+from pagehook.admin.importing.jekyll.syntax import made_strict
 from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.values import dig, number_of, text_of, texts_of
 from pagehook.content.model.dates import parse_moment
@@ -58,7 +59,7 @@ def _groups(items: Any, name_of: Callable[[Any], str]) -> list[dict[str, Any]]:
 
 
 def _for_each(source: str, variable: str, context: RenderContext) -> Callable[[Any], str]:
-    template = context.env.from_string(source)
+    template = context.env.from_string(made_strict(source, 0))
 
     def render(item: Any) -> str:
         buffer = context.get_buffer()

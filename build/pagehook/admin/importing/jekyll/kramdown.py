@@ -12,11 +12,15 @@ from pagehook.admin.importing.old_site import OldSite
 _EXTENSION = re.compile(
     r"\{::comment\}(?:(?!\{::comment).)*?\{:/(?:comment)?\}|\{::[^{}\n]*+\}|\{:/\w*+\}", re.DOTALL
 )
-# Abbreviations, marks that end a block, and named lists of attributes.
-_DEFINITION = re.compile(r"(?m)^\*\[[^\]\n]++\]:.*+\n?|^\^[ \t]*+$|^\{: ?[\w-]++:.*\}[ \t]*+$")
+# Abbreviations, and named lists of attributes.
+_DEFINITION = re.compile(r"(?m)^\*\[[^\]\n]++\]:.*+\n?|^\{: ?[\w-]++:.*\}[ \t]*+$")
 _BLOCK = re.compile(
-    r"(?mi)^( {0,3})<(div|section|article|aside|table|[uod]l|li|t[rd]|figure|figcaption|blockquote"
-    r"|center|p|form|video|details|summary|header|footer|h[1-6]|iframe)\b([^<>]*+)>"
+    r"(?mi)^( {0,3})<(div|section|article|aside|table|[uod]l|li|dd|t[rd]|figure|figcaption"
+    r"|blockquote|center|p|form|video|details|summary|header|footer|h[1-6]|iframe)\b([^<>]*+)>"
+)
+_CONTAINERS = ("div", "details", "section", "article", "aside", "blockquote", "figure", "dl", "dd")
+_BEFORE_MARKDOWN = re.compile(
+    r"[ \t]*+(?:<script[^<>]*+></script> *+)?(?=\n {0,3}(?:[^\s<{]|<pre))"
 )
 _HAS_MARKDOWN = re.compile(r"""\smarkdown ?= ?["']?(?:1|block|span|true)["']?""")
 # To us, a tag alone on its line starts a block in which nothing is Markdown.
@@ -28,13 +32,21 @@ _AFTER_FOOTNOTE = re.compile(r"(?m)^ {0,3}\[\^[^\]\n]++\]:.*+\n(?= {0,3}\[(?!\^)
 _QUOTED_TITLE = re.compile(r'(\]\([^\s()]++\s++")([^"\n]*+"(?!\))[^\n\]]{0,300}?)(?="\))')
 _EMPHASIS = re.compile(
     r"\\.|(`++).{0,2000}?\1|<[^<>]*+>"
-    r"|(?P<mark>\*\*|(?<!\S)\*)(?![\s*])(?P<inner>(?:[^*\n]|\n(?!\n)){1,2000}+)(?<![\s\\])(?P=mark)"
+    r"|(?P<mark>\*\*\*?|(?<!\S)\*)(?![\s*])(?P<inner>(?:[^*\n]|\n(?!\n)){1,2000}+)(?<![\s\\])(?P=mark)"
 )
-_MAY_BE_TIGHT = re.compile(r"[^\w\s*]\*\*?[^\W_]|[^\W_]\*\*[^\w\s*]")
+_EMPHASISED = {
+    "*": "<em>{}</em>",
+    "**": "<strong>{}</strong>",
+    "***": "<strong><em>{}</em></strong>",
+}
+_MAY_BE_TIGHT = re.compile(r"[^\w\s*]\*{1,3}[^\W_]|[^\W_]\*\*[^\w\s*]")
 _FORMULA = re.compile(r"(?<!\\)\$\$((?:[^$`\n]|\n(?!\n)|\$(?!\$)){1,5000}+)\$\$")
 _SPACED_LINK = re.compile(r"""(?<=\]\()([^\s()<>"'{]++(?: ++[^\s()<>"'{]++)++)(?=\)| ["'])""")
 _TABLE = re.compile(r"(?<=\n\n)((?:\|.*\|[ \t]*+\n)++)(?=\n|\{:)")
 _TIGHT_HEADING = re.compile(r"(?m)^#{1,6}+(?=[^\s!])")
+_END_OF_BLOCK = re.compile(r"(?m)^\^[ \t]*+$")
+_TWO_TERMS = re.compile(r"(?<=\n\n)[^\s:].*+\n(?=[ \t]*+[^\s:].*+\n[ \t]*+:[ \t])")
+_SPAN_ATTRIBUTES = re.compile(r"(?<=[)\]*_`>])\{:(?:[^{}\n]|\n(?!\n)){1,5000}+\}")
 _DEEPEST = 10
 
 
@@ -47,7 +59,10 @@ def from_kramdown(text: str, config: JekyllConfig, site: OldSite) -> str:
     for pattern in (_EXTENSION, _DEFINITION):
         new = outside_code(pattern, lambda found: "", new)
     new = outside_code(_LONE_TAG, _without_block, new)
-    new = outside_code(_AFTER_FOOTNOTE, lambda found: f"{found[0]}\n", new)
+    new = outside_code(_END_OF_BLOCK, lambda found: "<!-- -->", new)
+    for pattern in (_AFTER_FOOTNOTE, _TWO_TERMS):
+        new = outside_code(pattern, lambda found: f"{found[0]}\n", new)
+    new = outside_code(_SPAN_ATTRIBUTES, _with_what_is_kept, new)
     new = outside_code(_SPACED_LINK, lambda found: found[1].replace(" ", "%20"), new)
     new = outside_code(
         _QUOTED_TITLE, lambda found: found[1] + re.sub(r'\\?"', "&quot;", found[2]), new
@@ -62,6 +77,14 @@ def from_kramdown(text: str, config: JekyllConfig, site: OldSite) -> str:
     if (kept := outside_code(_FORMULA, _as_tex, new)) != new:
         site.shortcodes["tex"] = TEX_TEMPLATE
     return kept.removeprefix("\n\n").removesuffix("\n\n")
+
+
+def _with_what_is_kept(attributes: re.Match[str]) -> str:
+    """kramdown hides them however they are wrapped or quoted."""
+    kept = re.findall(
+        r"""(?<=[\s:])(?:#[\w-]++|(?:id|width|height)=["']?[\w%-]++["']?)""", attributes[0]
+    )
+    return f"{{: {' '.join(kept)} }}" if kept else ""
 
 
 def _without_block(tag: re.Match[str]) -> str:
@@ -84,8 +107,7 @@ def _with_tight_emphasis(text: str) -> str:
             return found[0]
         sides = ((whole[max(0, start - 1) : start], inner[0]), (whole[end : end + 1], inner[-1]))
         is_tight = any(out.isalnum() and not inside.isalnum() for out, inside in sides)
-        tag = "strong" if found["mark"] == "**" else "em"
-        return f"<{tag}>{inner}</{tag}>" if is_tight else found[0]
+        return _EMPHASISED[found["mark"]].format(inner) if is_tight else found[0]
 
     lines = text.split("\n")
     for start, end in blocks_of(text, "paragraph_open", "heading_open"):
@@ -116,9 +138,9 @@ def _with_html_blocks(text: str, depth: int, *, has_markdown: bool) -> str:
             continue
         inner, is_marked = text[opening.end() : closing.start()], _HAS_MARKDOWN.search(attributes)
         gap = ""
-        if name == "summary" and is_marked and re.search(r"[*_`\[]", inner):
+        if name == "summary" and (is_marked or has_markdown) and re.search(r"[*_`\[]", inner):
             inner = markdownify(inner.strip()).strip().removeprefix("<p>").removesuffix("</p>")
-        elif is_marked or (has_markdown and name in ("div", "details", "section")):
+        elif is_marked or (has_markdown and name in _CONTAINERS):
             name, gap = "div" if name == "p" else name, "\n\n"
         elif _HAS_MARKDOWN.search(inner):
             gap = "\n"
@@ -131,8 +153,9 @@ def _with_html_blocks(text: str, depth: int, *, has_markdown: bool) -> str:
         parts += [text[start : opening.start()], f"{indent}<{name}"]
         parts.append(f"{_HAS_MARKDOWN.sub('', attributes)}>{inner}</{name}>")
         start = closing.end()
-        if re.compile(r"[ \t]*+\n {0,3}(?:[^\s<{]|<pre)").match(text, start):
-            parts.append("\n")
+        if rest := _BEFORE_MARKDOWN.match(text, start):
+            parts.append(f"{rest[0]}\n")
+            start = rest.end()
     return "".join([*parts, text[start:]])
 
 

@@ -24,7 +24,17 @@ _ARCHIVES = {"year": "/:year/", "month": "/:year/:month/", "day": "/:year/:month
     "tag": "/tag/:name/",
     "category": "/category/:name/",
 }
-_MENUS = ("navigation", "nav", "menu", "menus", "navbar-links", "navbar", "main_nav", "nav_links")
+_MENUS = (
+    "navigation",
+    "nav",
+    "menu",
+    "menus",
+    "navbar-links",
+    "navbar",
+    "main_nav",
+    "nav_links",
+    "primary_nav",
+)
 
 
 def add_lists(site: OldSite, config: JekyllConfig, documents: list[JekyllDocument]) -> None:
@@ -81,7 +91,7 @@ def paginated(settings: Table, documents: list[JekyllDocument]) -> list[JekyllDo
         for each in documents
         if each.page.is_public and each.collection and labels & {each.collection, "all"}
         if tags <= {*map(str.lower, each.page.tags)}
-        if categories <= {*map(str.lower, each.page.categories)}
+        if categories <= {*map(str.lower, each.categories)}
     ]
 
 

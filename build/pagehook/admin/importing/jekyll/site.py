@@ -20,15 +20,17 @@ from pagehook.admin.importing.jekyll.variables import (
     SiteVariables,
     site_variables,
 )
-from pagehook.admin.importing.old_site import OldList, OldSection, OldSite
+from pagehook.admin.importing.old_site import OldList, OldPage, OldSection, OldSite
 from pagehook.admin.importing.people import add_authors
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table, first_text, is_off, is_on, table_of, texts_of
 from pagehook.content.catalogue import Progress
-from pagehook.project.addresses import bare, parent_of
+from pagehook.project.addresses import bare, is_linkable, parent_of
 
 _LISTS_POSTS = re.compile(r"\b(?:site|paginator)\.(?:posts|tags|categories)\b")
+_FEED = re.compile(r"\s*+(?:<\?[^<>]*+>\s*+)*+<(?:rss|feed)\b")
 _NO_POSTS: Table = {"posts": [], "categories": {}, "tags": {}}
+_PLAIN_PAGES = ("pages", "tabs")  # collections that are no kind of article
 _BLOG_NAMES = ("/blog", "/posts", "/news", "/articles", "/writing", "/archive", "/archives")
 
 
@@ -70,16 +72,29 @@ def _add_sections(
     for label in config.collections:
         inside = [each for each in documents if each.collection == label]
         for document in inside if label != "posts" else ():
-            document.page.name = document.page.name[1:].removeprefix("pages/")
+            name = document.page.name[1:]
+            document.page.name = name.partition("/")[2] if label in _PLAIN_PAGES else name
         for template, _ in Counter(each.template for each in inside).most_common(1):
             permalink = our_permalink(template, label)
             if not any(each.page.categories for each in inside):
                 permalink = permalink.replace("/{category}", "")
             address = (blog or parent_of(permalink.partition("{")[0])) if label == "posts" else ""
             if label == "posts" or (
-                label != "pages" and is_on(config.collections[label].get("output"))
+                label not in _PLAIN_PAGES and is_on(config.collections[label].get("output"))
             ):
                 site.sections[label] = OldSection(address, permalink)
+
+
+def _redirect_of(page: OldPage) -> str:
+    """Without the plug-in, sites have a layout that sends the reader on."""
+    values = page.values
+    if "redirect_to" in values:
+        return "".join(texts_of(values["redirect_to"])[:1])
+    has_layout = re.search("redirect|forward", first_text(values, "layout"))
+    names = "redirect(?![_-]from)|target|destination|url$" if has_layout else "redirect$"
+    targets = (first_text(values, key) for key in values if re.match(names, key))
+    is_only_that = has_layout or not page.original.strip()
+    return next((each for each in targets if is_only_that and is_linkable(each)), "")
 
 
 class _Converter:
@@ -128,14 +143,25 @@ class _Converter:
 
     def add(self, document: JekyllDocument) -> None:
         page, site = document.page, self._site
-        if targets := texts_of(page.values.get("redirect_to")):
+        if target := _redirect_of(page):
             for address in (page.address, *page.aliases) if page.is_public else ():
-                site.redirects[address] = targets[0]
+                site.redirects[address] = target
+        elif self._is_feed(document):
+            if page.is_public:
+                site.lists.append(OldList("home", "", page.lang, [], [page.address]))
         elif not document.is_page or (page.markup == "html" and WHOLE_PAGE.search(page.original)):
             if page.is_public:
                 self._add_file(document)
         elif bare(page.address) not in ("/404", f"/{site.language_folders.get(page.lang)}/404"):
             self._add_page(document)
+
+    def _is_feed(self, document: JekyllDocument) -> bool:
+        page = document.page
+        if not document.is_page:
+            text = self.tags.with_includes(page.original) + self._layouts.of(page).text
+            return re.search(r"<(?:rss|feed)\b|jsonfeed\.org", text) is not None
+        is_bare = page.markup == "html" and not document.collection
+        return is_bare and _FEED.match(self.tags.with_includes(page.original)) is not None
 
     def _expanded(self, document: JekyllDocument, liquid: Liquid, content: str = "") -> str:
         page = document.page
@@ -198,9 +224,7 @@ class _Converter:
     def _add_file(self, document: JekyllDocument) -> None:
         page, site = document.page, self._site
         layout = self._layouts.of(page) if not document.is_page else Liquid("", "", 0)
-        if re.search(r"<(?:rss|feed)\b|jsonfeed\.org", page.original + layout.text):
-            site.lists.append(OldList("home", "", page.lang, [], [page.address]))
-        elif "<urlset" in page.original:
+        if "<urlset" in page.original:
             site.redirects[page.address] = "/sitemap.xml"
         elif page.markup not in ("scss", "sass", "coffee"):
             file = page.address + "index.html" * page.address.endswith("/")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from typing import Any
 
 from liquid import RenderContext, Token
@@ -13,9 +14,10 @@ from pagehook.admin.importing.jekyll import themes
 from pagehook.admin.importing.jekyll.bounds import LiquidClock
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.documents import JekyllDocument
-from pagehook.admin.importing.jekyll.expansion import JekyllLiquid, Liquid, without_comments
+from pagehook.admin.importing.jekyll.expansion import JekyllLiquid, Liquid
 from pagehook.admin.importing.jekyll.filters import jekyll_filters, markdownify, origin_of
 from pagehook.admin.importing.jekyll.languages import translated
+from pagehook.admin.importing.jekyll.syntax import made_strict, without_comments
 from pagehook.admin.importing.old_site import OldSite, link_to
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.starters import Arguments, Usage, call_of, shortcode_name
@@ -92,6 +94,17 @@ class JekyllTags:
             return new
         # A link that began with the site's URL then follows it to another host.
         return outside_code(self._own_origin, lambda _: "", new, is_html=not self._is_markdown)
+
+    def with_includes(self, text: str) -> str:
+        """Unexpanded, and one level deep: enough to tell what kind of file it makes."""
+
+        def included(tag: re.Match[str]) -> str:
+            file = self._liquid.file_below(self._includes, tag[1])
+            return self._source.read(file, 2000).decode(errors="replace") if file else ""
+
+        with suppress(ContentError):
+            return re.sub(r"\{%-?\s*+include\s++([\w./-]++)\s*+-?%\}", included, text[:2000])
+        return text
 
     def _tag(self, token: Token, markup: str, context: RenderContext) -> str:
         name = token.value
@@ -263,7 +276,7 @@ def _unquoted(text: str) -> str:
 def _value(text: str, context: RenderContext) -> Any:
     if text[0] in "\"'":
         return _unquoted(text)
-    context.env.from_string(f"{{% assign parameter_ = {text} %}}").render_with_context(
-        context, context.get_buffer()
-    )
+    context.env.from_string(
+        made_strict(f"{{% assign parameter_ = {text} %}}", 0)
+    ).render_with_context(context, context.get_buffer())
     return context.resolve("parameter_")

@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.documents import JekyllDocument
-from pagehook.admin.importing.jekyll.expansion import without_comments
 from pagehook.admin.importing.jekyll.filters import markdownify
+from pagehook.admin.importing.jekyll.syntax import without_comments
 from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table, text_of
@@ -38,7 +38,7 @@ class PageVariables(Mapping[str, Any]):
             "slug": document.slug,
             "collection": document.collection or None,
             "tags": page.tags,
-            "categories": page.categories,
+            "categories": document.categories,
         }
 
     def __getitem__(self, key: str) -> Any:
