@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import feedparser
 import pytest
 
-from pagehook.site.outputs import hubs, sitemaps
+from pagehook.site.outputs import archives, sitemaps
 from support import article, copy, parse, text_of
 
 NASTY = 'When n<k & "Q&A" </script><!-- ]]> {{ 7*7 }} &amp;'
@@ -163,7 +163,7 @@ def test_the_sitemap_has_true_dates_and_no_thin_listing(site):
 
 def test_every_article_is_in_one_sitemap_shard_and_five_clicks_from_home(site, monkeypatch):
     monkeypatch.setattr(sitemaps, "_URLS", 50)
-    monkeypatch.setattr(hubs, "_ARCHIVE_PAGES", 5)  # as deep as archives ever get
+    monkeypatch.setattr(archives, "_PAGES", 5)  # as deep as archives ever get
     expected = set()
     for number in range(240):
         path = ("/answers/a{}", "/answers/deep/er/a{}", "/loose{}")[number % 3].format(number)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pagehook.hosts.deploy.manifest import DeployError
 from pagehook.project.settings import load_settings
 from pagehook.site.builder import Builder
-from pagehook.site.outputs import hubs, sitemaps
+from pagehook.site.outputs import archives, sitemaps
 from pagehook.site.plan import lists, ordered, tables
 from pagehook.site.prepare import prepare
 from pagehook.site.publish import publish
@@ -195,7 +195,7 @@ def tiny_lists(monkeypatch):
     """So that a handful of articles fills hubs, and splits archives and sitemaps."""
     monkeypatch.setattr(lists, "HUB_PAGES", 2)
     monkeypatch.setattr(lists, "HUB_CHILDREN", 1)
-    monkeypatch.setattr(hubs, "_ARCHIVE_PAGES", 2)
+    monkeypatch.setattr(archives, "_PAGES", 2)
     monkeypatch.setattr(sitemaps, "_URLS", 4)
     monkeypatch.setattr(ordered, "_CHUNK", 2)
     monkeypatch.setattr(tables, "_ROWS_IN_MEMORY", 10)

@@ -50,9 +50,13 @@ class CallToActionSettings(LinkSettings):
 
 class ThemeSettings(SettingsTable):
     logo: str = ""
+    logo_dark: str = ""
+    wordmark: str = ""
+    wordmark_dark: str = ""
     share_image: str = ""
     accent: Colour = ""
     navigation: list[LinkSettings] | None = None
+    featured: list[str] = []
     footer: Wording = ""
     footer_links: list[LinkSettings] = []
     author: str = ""

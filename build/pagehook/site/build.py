@@ -12,7 +12,7 @@ from pagehook.hosts import host_of
 from pagehook.hosts.rules import ASSETS
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem, SetupError
-from pagehook.site import search
+from pagehook.site import outgrown, search
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.output import Output
 from pagehook.site.disk.ownership import Ownership, remove_our_files
@@ -88,7 +88,9 @@ class Build:
         """A plan holds for one catalogue and one set of settings, and from its last "now" on."""
         state, folders = self.records.state, self.tools.folders
         basis = f"{self.theme.settings_digest}{self.catalogue.identity()}"
-        if state.basis == basis and self.now.timestamp() >= self.records.plan.summary.passed:
+        summary = self.records.plan.summary
+        is_current = state.basis == basis and self.now.timestamp() >= summary.passed
+        if is_current and outgrown.is_as_planned(folders, summary):
             return False
         before = settings_before(folders, self.settings)
         with suppress(SetupError):  # it has since become one of the site's own folders
@@ -96,6 +98,7 @@ class Build:
                 self.report.removed += remove_our_files(former)
         self.report.problems += note_settings(folders, before, self.settings)
         self.records = self.ledger.forget_plan(state)
+        self.report.problems += outgrown.recall(folders, self.records.plan.summary)
         state.basis = basis
         return True
 
@@ -168,6 +171,7 @@ class Build:
         records, ledger, tools = self.records, self.ledger, self.tools
         # Whatever happens from here on, the next build knows which files we may have touched.
         self.ownership.record.save()
+        outgrown.note(tools.folders, self.plan)
         ledger.commit(records)
         round_ = Round(
             tools.folders,

@@ -9,7 +9,7 @@ from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
 from pagehook.site.plan.buckets import bucket_topic, shape_topic
 from pagehook.site.plan.claims import Claim, Html, Hub, Page, Stub, Twin, page_key
-from pagehook.site.plan.plan import Plan
+from pagehook.site.plan.plan import Plan, whole_topic
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Claim)
@@ -98,8 +98,21 @@ class SiteReader:
         return [claim for claim in self.plan.first(name, count) if isinstance(claim, kind)]
 
     def newest(self, name: str, count: int) -> list[Page]:
+        self.note(lists.end_topic(name, count))
+        claims = self.plan.last(name, count) if count else []
+        return [claim for claim in claims if isinstance(claim, Page)]
+
+    def count(self, name: str) -> int:
         self.note(lists.list_topic(name))
-        return [claim for claim in self.plan.last(name, count) if isinstance(claim, Page)]
+        return self.plan.lists.count(name)
+
+    def whole(self, address: str) -> Page | None:
+        """An article's page, with more than its face."""
+        page = self.live(address)
+        if not isinstance(page, Page):
+            return None
+        self.note(whole_topic(page.key()))
+        return page
 
     def neighbours(self, name: str, place: str) -> list[Page]:
         self.note(lists.neighbours_topic(name, place))

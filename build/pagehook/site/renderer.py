@@ -17,6 +17,7 @@ from pagehook.project.settings import AuthorSettings, LinkSettings
 from pagehook.site.covers import picture
 from pagehook.site.html.links import follow, in_language
 from pagehook.site.html.sanitise import Sanitiser
+from pagehook.site.latest import latest_pages
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import feed_address, is_ours, search_address
 from pagehook.site.plan.claims import Claim, Hub, Label, Page
@@ -71,9 +72,39 @@ class Renderer:
         return self._loaded[1]
 
     def render(self, template: str, lang: str, **given: Any) -> bytes:
-        site = self.site(lang)
-        given |= {"site": site, "t": site.strings, "partial": partial(self._partial, site)}
+        given |= self.reader.remembering(("variables", lang), self._variables, lang)
         return self._templates.render(template, given).encode()
+
+    def _variables(self, lang: str) -> dict[str, object]:
+        """What every template gets."""
+        site = self.site(lang)
+        return {
+            "site": site,
+            "t": site.strings,
+            "partial": partial(self._partial, site),
+            "latest": partial(self._latest, lang),
+        }
+
+    def _latest(
+        self,
+        lang: str,
+        n: int,
+        type: str | variables.Link | None = None,
+        category: str | variables.Link | None = None,
+        tag: str | variables.Link | None = None,
+        author: str | variables.Link | variables.Author | None = None,
+    ) -> list[variables.Teaser]:
+        pages = latest_pages(
+            self.reader,
+            self.settings,
+            lang,
+            n,
+            kind=type.key if isinstance(type, variables.HubLink) else _name(type),
+            category=_name(category),
+            tag=_name(tag),
+            author=author.name if isinstance(author, variables.Author) else _name(author),
+        )
+        return list(map(self.teaser, pages))
 
     def _partial(self, site: variables.Site, name: str) -> Markup:
         return self.reader.remembering(
@@ -116,6 +147,9 @@ class Renderer:
             strings=self.strings(lang),
             navigation=navigation,
             logo=self._image(given.logo),
+            logo_dark=self._image(given.logo_dark),
+            wordmark=self._image(given.wordmark),
+            wordmark_dark=self._image(given.wordmark_dark),
             share_image=self.absolute(self._image(given.share_image)),
             accent=given.accent,
             author=self._configured_link(author_link, lang) if given.author else None,
@@ -154,7 +188,27 @@ class Renderer:
         return self.settings.origin + href if href.startswith("/") else href
 
     def hub_link(self, hub: Hub) -> variables.Link:
-        return variables.Link(self.hub_name(hub), self.settings.href(hub.address))
+        return variables.HubLink(
+            self.hub_name(hub),
+            self.settings.href(hub.address),
+            key=hub.type_key,
+            description=self.hub_description(hub),
+            _count=partial(self.reader.count, lists.pages(hub.lang, hub.path)),
+        )
+
+    def type_link(self, lang: str, root: str) -> variables.Link | None:
+        return self.reader.remembering(("type", lang, root), self._type_link, lang, root)
+
+    def _type_link(self, lang: str, root: str) -> variables.Link | None:
+        hub = self.reader.hub(lang, root) if root else None
+        return self.hub_link(hub) if hub and hub.type_key else None
+
+    def hub_description(self, hub: Hub) -> str:
+        settings = self.settings
+        if not hub.path:
+            return settings.worded(settings.description, hub.lang)
+        configured = settings.type_with_path(hub.path)
+        return settings.worded(configured.description, hub.lang) if configured else ""
 
     def hub_name(self, hub: Hub) -> str:
         return hub.name or str(getattr(self.strings(hub.lang), hub.kind, ""))
@@ -218,19 +272,25 @@ class Renderer:
             return page.category
         return category_name(self.settings, page.category, page.lang)
 
-    def teaser(self, page: Page, *, with_cover: bool = False) -> variables.Teaser:
+    def teaser(self, page: Page) -> variables.Teaser:
         teaser = variables.Teaser(
             title=page.title,
             href=self.href(page.address),
             summary=page.summary,
             published=date_of(page.published, page.lang),
             category=self.category(page),
-            cover=picture(self.reader, self.settings, page.cover, "") if with_cover else None,
+            cover=picture(self.reader, self.settings, page.cover, "") if page.cover else None,
+            minutes=page.minutes,
+            type=self.type_link(page.lang, page.root),
         )
         if page.tags or page.authors:
             teaser.tags = [self.label_link(tag, page.lang) for tag in page.tags]
             teaser.authors = [self.label_link(author, page.lang) for author in page.authors]
         return teaser
+
+
+def _name(given: str | variables.Link | None) -> str:
+    return given.label if isinstance(given, variables.Link) else str(given or "")
 
 
 @lru_cache(maxsize=20_000)

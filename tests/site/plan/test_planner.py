@@ -86,7 +86,7 @@ def test_a_full_year_splits_into_months_whatever_the_order_of_arrival(planned):
     assert planned.wanted() == at_once.wanted()
     assert "/answers/archive/2026-03.html" in planned.wanted()
     planned.put(a0=None)
-    assert [key for key in planned.wanted() if "archive" in key] == ["/answers/archive/2026.html"]
+    assert len([key for key in planned.wanted() if "archive" in key]) == 1 + 12
 
 
 def test_a_new_title_touches_its_neighbours_and_a_new_body_does_not(planned):
@@ -97,7 +97,7 @@ def test_a_new_title_touches_its_neighbours_and_a_new_body_does_not(planned):
     assert planned.put(a5=dated(5) | {"rev": 2}) == {"/answers/a5.html"}
     assert neighbours() == []
     planned.put(a5=dated(5) | {"copy": {"title": "Another"}})
-    assert len(neighbours()) == 2 * lists.NEIGHBOURS
+    assert len(neighbours()) == 2 * 2 * lists.NEIGHBOURS  # in its type, and in the site
 
 
 def test_a_scheduled_page_is_wanted_only_once_it_is_due(planned):

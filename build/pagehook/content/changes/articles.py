@@ -185,6 +185,7 @@ class _Step:
                 external_id=record.id,
                 site_cover=record.cover,
                 site_traits=trait_fields(record.fields),
+                site_params=record.params(),
             )
             addresses = [*books.addresses, *inherited, *self.leaving]
             self.books = msgspec.structs.replace(books, addresses=addresses)

@@ -7,7 +7,14 @@ from typing import Any
 import msgspec
 
 from pagehook.content.model.article import Article, Copy
-from pagehook.content.model.record import BOOKKEEPING, FORMAT, Bookkeeping, Record, content_of
+from pagehook.content.model.record import (
+    BOOKKEEPING,
+    FORMAT,
+    Bookkeeping,
+    Record,
+    content_of,
+    reading_times,
+)
 from pagehook.content.model.switches import may_have_switches, parts_of, settle_repeats
 from pagehook.project.documents import Document, decode_document, digest_document, without_nulls
 
@@ -46,6 +53,9 @@ class _PlainRecord(Record):
     def __init__(self, data: bytes) -> None:
         article = msgspec.json.decode(data, type=_PlainArticle)
         vars(self).update(data=data, article=article, bookkeeping=article.bookkeeping, marks={})
+
+    def params(self, lang: str = "") -> Document:
+        return dict(self.bookkeeping.site_params) if self.bookkeeping else {}
 
     @cached_property
     def document(self) -> Document:
@@ -93,10 +103,12 @@ def decode_outline(data: bytes) -> Record | None:
         return None
     if digest_document(content_of(document)) != books.version:
         return None
+    record = Record(document, books)
+    vars(record)["minutes"] = reading_times(document)
     for place, part in parts_of(document):
         if place:
             _trim(part)
-    return Record(document, books)
+    return record
 
 
 def _is_delivered(data: bytes) -> bool:

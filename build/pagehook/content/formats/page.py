@@ -20,6 +20,7 @@ from pagehook.content.model.page_names import (
     split_page_name,
 )
 from pagehook.content.model.permalinks import Naming
+from pagehook.content.model.record import PARAMS
 from pagehook.content.model.spelling import plain_name
 from pagehook.project import limits
 from pagehook.project.addresses import parent_of
@@ -41,7 +42,7 @@ def read_page(source: str, texts: Texts, naming: Naming) -> tuple[Document, list
     for file, data in texts.items():
         if file != source and (name := split_page_name(file)):
             own, translated, uses_them = _read_file(file, data)
-            translations[name[1]] = _translation(own, translated, front)
+            translations[name[1]] = _translation(own, translated, front, source)
             oddities += [f"in {name[1]}, {oddity}" for oddity in own.oddities]
             has_shortcodes |= uses_them
     date = front.date or ("" if head.marks.starts else date_and_slug(source)[0])
@@ -58,7 +59,7 @@ def read_page(source: str, texts: Texts, naming: Naming) -> tuple[Document, list
         "keyword": front.keyword,
         "maintenance": {"kind": maintenance} if isinstance(maintenance, str) else maintenance,
         "cover": cover and {"url": unquote(cover), "alt": front.cover_alt},
-        "attachments": _attachments(front.attachments, source),
+        PARAMS: _params(head, source),
         "copy": copy,
         "translations": translations,
         **head.traits,
@@ -94,13 +95,14 @@ def _placement(source: str, head: Head, naming: Naming, date: str, category: str
     return placement | {"path": path}
 
 
-def _translation(head: Head, copy: Copy, original: FrontMatter) -> Document:
+def _translation(head: Head, copy: Copy, original: FrontMatter, source: str) -> Document:
     front = head.fields
     copy.aliases = _listed(front.aliases)
     own = {
         "path": front.path if front.path != original.path else "",
         "slug": front.slug if front.slug != original.slug else "",
         "dateModified": front.updated,
+        PARAMS: _params(head, source),
     }
     document: Document = msgspec.to_builtins(copy)
     document |= {key: value for key, value in own.items() if value}
@@ -147,9 +149,12 @@ def _read_file(file: str, data: bytes) -> tuple[Head, Copy, bool]:
     return head, copy, body.has_shortcodes
 
 
-def _attachments(given: Any, source: str) -> list[str]:
-    links = given if isinstance(given, list) else [given]
-    return [site_link(link, source) for link in links if link and isinstance(link, str)]
+def _params(head: Head, source: str) -> Document:
+    front = head.fields
+    links = front.attachments if isinstance(front.attachments, list) else [front.attachments]
+    links = [site_link(link, source) if link and isinstance(link, str) else link for link in links]
+    ours = {"layout": front.layout, "attachments": front.attachments and links}
+    return head.params | {key: value for key, value in ours.items() if value}
 
 
 def _listed(value: str | list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """What the keys of front matter mean, under the names that people know from other generators."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -31,6 +32,7 @@ _OTHER_NAMES = {
 _FIELDS = {name: field for field, names in _OTHER_NAMES.items() for name in names.split()}
 _RANKS = {name: rank for rank, name in enumerate(_FIELDS, 1)}
 _TABLES = ("params", "extra", "taxonomies")  # whose keys count as if they stood outside
+_WORDS = {"true": True, "True": True, "false": False, "False": False, "~": "", "null": ""}
 PROSE = frozenset(
     {"title", "h1", "description", "category", "cover_alt", "answer", "takeaways", "faq"}
     | {"sources", "keyword", "reason", "tags", "authors"}
@@ -55,7 +57,9 @@ class FrontMatter(msgspec.Struct):
     category: str | list[str] = ""
     managed: bool = True
     aliases: list[str] = []
-    attachments: Any = None  # other generators' themes have this key too, in any shape
+    # Other generators' themes have these keys too, in any shape.
+    attachments: Any = None
+    layout: Any = None
     cover: str = ""
     cover_alt: str = ""
     answer: str = ""
@@ -78,6 +82,7 @@ class Head(NamedTuple):
     marks: Marks
     oddities: list[str]
     traits: dict[str, Any]  # the keys that model/traits.py reads
+    params: dict[str, Any]  # for templates
 
 
 def field_name(key: str) -> str:
@@ -104,7 +109,32 @@ def read_head(pairs: list[Pair]) -> Head:
     ranked = nested + sorted(pairs, key=lambda pair: -_RANKS.get(plain_name(pair.key), 0))
     given = [pair for pair in ranked if pair.value not in ("", "~", "null", [])]
     traits = {pair.key: pair.value for pair in given if plain_name(pair.key) in SPELLINGS}
-    return Head(_fields(given, oddities), marks, oddities[:10], traits)
+    return Head(_fields(given, oddities), marks, oddities[:10], traits, _params(pairs))
+
+
+def _params(pairs: list[Pair]) -> dict[str, Any]:
+    params: dict[str, Any] = {}
+    for key, value, _, _ in pairs:
+        name = plain_name(key)
+        if name in _TABLES and isinstance(value, dict):
+            params = value | params
+        elif name not in FrontMatter.__struct_fields__ and name not in SPELLINGS:
+            params |= {} if read_marker(key, value) else {key: value}
+    return {key: _typed(value) for key, value in params.items()}
+
+
+def _typed(value: Any) -> Any:
+    """A text stays one unless it would be shown as it was typed: 007 and 1.10 are no numbers."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if value in _WORDS:
+        return _WORDS[value]
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", value):
+        number = float(value) if "." in value else int(value)
+        return number if str(number) == value else value
+    return value
 
 
 def _marks(pairs: list[Pair]) -> Marks:

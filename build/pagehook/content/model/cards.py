@@ -39,6 +39,7 @@ class Edition(msgspec.Struct, array_like=True, gc=False):
     location: Location
     title: str
     summary: str
+    minutes: int = 0  # to read it
     draft: bool = False  # a translation that is not for publishing
     schedule: Schedule | None = None
     traits: Traits | None = None
@@ -226,6 +227,7 @@ def article_card(
             location,
             heading_of(copy, article.copy)[:TEASER_CHARACTERS],
             summary_of(copy),
+            minutes=record.minutes.get(location.lang if location.translated else "", 0),
             draft=copy.draft,
             schedule=record.marks_of(location.lang if location.translated else "").schedule,
         )

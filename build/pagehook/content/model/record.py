@@ -11,6 +11,7 @@ import msgspec
 
 from pagehook.content.model.article import Article, Camel, ContentType, Copy, Cover, Location
 from pagehook.content.model.markers import UNMARKED, Marks, marks_of_name, read_markers
+from pagehook.content.model.reading_time import minutes_of
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import (
     Switches,
@@ -20,7 +21,14 @@ from pagehook.content.model.switches import (
     switches_of,
     without_switches,
 )
-from pagehook.content.model.traits import NO_TRAITS, Traits, passed_on, read_traits, trait_fields
+from pagehook.content.model.traits import (
+    NO_TRAITS,
+    SPELLINGS,
+    Traits,
+    passed_on,
+    read_traits,
+    trait_fields,
+)
 from pagehook.project.addresses import clean_path, parent_of, split_ending
 from pagehook.project.documents import (
     Document,
@@ -41,6 +49,9 @@ OWNER_KEYS = ("draft", "managed")  # the owner's switches, which outlive deliver
 _NOT_CONTENT = frozenset(
     ("id", "rev", "basedOn", "url", "contentHash", "writer", "langs", "dateModified")
 ).union(OWNER_KEYS, [BOOKKEEPING])
+PARAMS = "params"
+_KNOWN_IN_COPY = frozenset((*Copy.__struct_encode_fields__, *SPELLINGS, PARAMS))
+_KNOWN = _NOT_CONTENT.union(Article.__struct_encode_fields__, SPELLINGS, [PARAMS, "slug"])
 
 
 class Ordered(Camel):
@@ -72,6 +83,7 @@ class Bookkeeping(Ordered):
     external_id: str = ""  # of the site's page that this article was adopted from
     site_cover: Cover | None = None  # that page's cover, shown until the platform sends one
     site_traits: Document = {}  # and likewise its tags, authors and what it tells search engines
+    site_params: Document = {}  # and its layout, and whatever else it gave to templates
     displaced_edit: str = ""  # the history file of an edit that the platform never saw
 
 
@@ -199,6 +211,22 @@ class Record:
                 found[lang] = read_traits(fields, passed_on(above) if lang else above, oddities)
         return found
 
+    @cached_property
+    def minutes(self) -> dict[str, int]:
+        """The reading time of the original as "", and of each translation."""
+        return reading_times(self.document)
+
+    def params(self, lang: str = "") -> Document:
+        """What an edition gives to templates. A translation has its original's too."""
+        params = dict(self.bookkeeping.site_params) if self.bookkeeping else {}
+        for place, part in parts_of(self.document):
+            if language_at(place) in ("", lang):
+                known = _KNOWN_IN_COPY if place else _KNOWN
+                own = part if not self.source.startswith("pages/") else {}
+                params |= {key: value for key, value in own.items() if key not in known}
+                params |= part[PARAMS] if isinstance(part.get(PARAMS), dict) else {}
+        return params
+
     @property
     def content_type(self) -> ContentType:
         is_adopted = bool(self.bookkeeping and self.bookkeeping.external_id)
@@ -230,7 +258,7 @@ class Record:
         content = self.content
         if self.source.startswith("pages/"):
             drafts = {lang for lang, marks in self.marks.items() if lang and marks.hidden}
-            content = _without_languages(without_switches(content), drafts)
+            content = _without_params(_without_languages(without_switches(content), drafts))
             return digest_document({key: value for key, value in content.items() if value})
         if self.source or not self.switches:
             return digest_document(content)
@@ -303,6 +331,17 @@ def _without_languages(document: Document, langs: Container[str]) -> Document:
     translations = document.get("translations", {}).items()
     kept = {tag: c for tag, c in translations if language_at(("translations", tag)) not in langs}
     return document | {"translations": kept}
+
+
+def _without_params(document: Document) -> Document:
+    """A sender never sees a page's, so they are no part of its version."""
+    translations = {tag: _without_params(c) for tag, c in document.get("translations", {}).items()}
+    own = {key: value for key, value in document.items() if key != PARAMS}
+    return own | {"translations": translations} if translations else own
+
+
+def reading_times(document: Document) -> dict[str, int]:
+    return {language_at(place): minutes_of(part) for place, part in parts_of(document) if place}
 
 
 def _as_delivered(content: Document) -> Iterator[Document]:

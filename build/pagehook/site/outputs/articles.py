@@ -23,8 +23,10 @@ from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin
 from pagehook.site.plan.kinds import Kind, Steps
 from pagehook.site.plan.labels import authors_of, tags_of
+from pagehook.site.reader import SiteReader
 from pagehook.site.renderer import Renderer, date_of
 from pagehook.site.theme import structured, variables
+from pagehook.site.theme.choice import for_layout, for_type
 from pagehook.site.theme.hreflang import alternates_among
 from pagehook.system.digests import digest
 
@@ -53,6 +55,8 @@ def _pages_of(settings: Settings, article: Placement) -> list[Claim]:
             category=card.category,
             root=article.root,
             type_name=card.type.name,
+            type_key=card.type.key,
+            minutes=edition.minutes,
             hubs=article.hubs,
             place=place,
             uid=uid,
@@ -107,14 +111,13 @@ class _Surroundings(NamedTuple):
 def _surroundings(renderer: Renderer, page: Page) -> _Surroundings:
     settings, lang = renderer.settings, page.lang
     folders = page.hubs[:-1] if page.category else page.hubs
-    type_hub = renderer.reader.hub(lang, page.root) if page.root else None
     category = None
     if page.category and page.hubs and is_ours(page.hubs[-1], settings):
         address = settings.generated(page.hubs[-1], lang)
         category = variables.Link(renderer.category(page), settings.href(address))
     return _Surroundings(
         trail=renderer.trail(lang, folders[-1]) if folders else [],
-        type=renderer.hub_link(type_hub) if type_hub else None,
+        type=renderer.type_link(lang, page.root),
         category=category,
         feed=feed_link(renderer, lang, page.root),
     )
@@ -133,12 +136,13 @@ def _render(renderer: Renderer, page: Page) -> Steps:
     yield
     links = Links(renderer, page)
     sections = sections_of(renderer, page, copy, links)
-    for link in record.document.get("attachments", ()) if page.source.startswith("pages/") else ():
-        links.attachment(link)
+    params = variables.Params(record.params("" if copy is record.article.copy else lang))
+    if params and page.source.startswith("pages/"):
+        _publish_attachments(links, params.get("attachments"))
     yield
     shared = (lang, page.root, page.category, *page.hubs)
     around = reader.remembering(("surroundings", shared), _surroundings, renderer, page)
-    article = _article(renderer, page, record, sections, around)
+    article = _article(renderer, page, record, sections, around, params)
     url, trail = settings.url(page.address), around.trail
     if page.canonical:
         own = renderer.mended(page.canonical, "")
@@ -176,7 +180,10 @@ def _render(renderer: Renderer, page: Page) -> Steps:
         ),
     )
     yield
-    html = renderer.render("article.html", lang, page=shown, article=article, listing=listing)
+    template = for_layout(renderer.theme, params.get("layout")) or for_type(
+        renderer.theme, getattr(around.type, "key", ""), "article.html"
+    )
+    html = renderer.render(template, lang, page=shown, article=article, listing=listing)
     yield
     return html
 
@@ -187,6 +194,7 @@ def _article(
     record: Record,
     sections: list[variables.ShownSection],
     around: _Surroundings,
+    params: variables.Params,
 ) -> variables.ShownArticle:
     reader, lang, copy = renderer.reader, page.lang, copy_of(record, page)
     heading = heading_of(copy, record.article.copy)
@@ -200,8 +208,6 @@ def _article(
         if cover is None and page.cover.startswith("/") and not (media and media.width):
             message = f"the cover content/pages{page.cover} is missing, or is not a raster image"
             renderer.notes.problems.append(Problem(f"content/{page.source}", message, warning=True))
-    closest = page.hubs[-1] if page.hubs else ""
-    related = reader.neighbours(lists.pages(lang, closest), page.place) if closest else []
     is_revised = page.modified[:10] > page.published[:10]
     return variables.ShownArticle(
         title=copy.title.strip() or heading,
@@ -225,9 +231,31 @@ def _article(
         category=around.category,
         tags=[renderer.label_link(tag, lang) for tag in page.tags],
         authors=[renderer.author(author, lang) for author in page.authors],
-        related=[renderer.teaser(neighbour) for neighbour in related],
+        related=[renderer.teaser(other) for other in _related(reader, page)],
+        minutes=page.minutes,
+        params=params,
         _read_fields=partial(record.public_fields, page.versions),
     )
+
+
+def _publish_attachments(links: Links, attachments: object) -> None:
+    for link in attachments if isinstance(attachments, list) else ():
+        if isinstance(link, str):
+            links.attachment(link)
+
+
+def _related(reader: SiteReader, page: Page) -> list[Page]:
+    """Its neighbours in its category; while they are too few, in each wider list."""
+    if not (page.hubs and page.hubs[-1]):
+        return []
+    related = reader.neighbours(lists.pages(page.lang, page.hubs[-1]), page.place)
+    if len(related) < lists.NEIGHBOURS:
+        wider = [lists.pages(page.lang, hub) for hub in reversed(page.hubs[:-1]) if hub]
+        for name in (*wider, lists.latest(page.lang)):
+            related += [each for each in reader.neighbours(name, page.place) if each not in related]
+            if len(related) >= lists.NEIGHBOURS:
+                break
+    return related[: 2 * lists.NEIGHBOURS]
 
 
 def _displaced_listing(renderer: Renderer, page: Page) -> Listing | None:

@@ -1,20 +1,19 @@
 """Home pages, hubs, archives and directories."""
 
 from pagehook.project.settings import Settings
-from pagehook.site.outputs import values
+from pagehook.site.html.links import follow
+from pagehook.site.outputs import archives, values
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import archive_address, directory_address, feed_address, is_ours
-from pagehook.site.plan.buckets import Buckets
+from pagehook.site.plan.addresses import directory_address, feed_address, is_ours
 from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, Stub, ValueDetails
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.plan.labels import author_at
-from pagehook.site.plan.lists import MONTH, YEAR
 from pagehook.site.renderer import Renderer
-from pagehook.site.theme import locales, structured, variables
+from pagehook.site.theme import structured, variables
+from pagehook.site.theme.choice import for_type
 from pagehook.site.theme.hreflang import alternates_among
 
-_ARCHIVE_PAGES = 200
 _THIN_BELOW = 3
 
 
@@ -33,33 +32,10 @@ def _listings_of(settings: Settings, contents: HubContents) -> list[Claim]:
     listings: list[Claim] = [Listing(hub.address, "hub", hub.lang, hub.path, indexable=indexable)]
     if hub.address and not hub.path and hub.lang == settings.default_language:
         listings.append(Stub("", settings.url(hub.address), ""))  # it has a language folder too
-    if max(contents.sections, contents.categories) > lists.HUB_CHILDREN:
+    if contents.has_directory:
         address = directory_address(settings, hub.lang, hub.path)
         listings.append(Listing(address, "directory", hub.lang, hub.path))
     return listings
-
-
-def _archives_of(settings: Settings, name: str) -> Buckets | None:
-    """Years, then months, then parts of a month, each only where the one above is too full."""
-    kind, lang, path = lists.parts(name)
-    if kind != "pages":
-        return None
-
-    def claims(prefix: str, leaf: bool) -> list[Claim]:
-        if not (_has_archive(prefix, leaf) and is_ours(path, settings)):
-            return []
-        address = archive_address(settings, lang, path, prefix)
-        return [Listing(address, "archive", lang, path, bucket=prefix)]
-
-    return Buckets(
-        capacity=lambda prefix: _ARCHIVE_PAGES if prefix else lists.HUB_PAGES,
-        child_length=lambda length: {0: YEAR, YEAR: MONTH}.get(length, length + 1),
-        claims=claims,
-    )
-
-
-def _has_archive(prefix: str, leaf: bool) -> bool:
-    return bool(prefix) and (leaf or len(prefix) == MONTH)
 
 
 def feed_link(renderer: Renderer, lang: str, root: str) -> variables.Link | None:
@@ -113,7 +89,9 @@ def _render(renderer: Renderer, claim: Listing) -> bytes:
             node, structured.breadcrumbs(renderer, trail, listing.name, url)
         ),
     )
-    return renderer.render(f"{kind}.html", lang, page=page, listing=listing)
+    return renderer.render(
+        for_type(renderer.theme, hub.type_key, f"{kind}.html"), lang, page=page, listing=listing
+    )
 
 
 def _hub_of(renderer: Renderer, claim: Listing) -> Hub:
@@ -138,7 +116,7 @@ def hub_versions(renderer: Renderer, claim: Listing) -> tuple[dict[str, str], se
 def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
     hub = _hub_of(renderer, claim)
     if claim.kind == "archive":
-        return _archive(renderer, hub, claim.bucket)
+        return archives.listing_of(renderer, hub, claim.bucket)
     reader, settings, lang = renderer.reader, renderer.settings, hub.lang
     most = lists.HUB_CHILDREN + 1 if claim.kind == "hub" else None
     sections, categories = (
@@ -149,7 +127,10 @@ def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
         name = f"{renderer.hub_name(hub)}: {renderer.strings(lang).all_topics}"
         return variables.ShownListing(name, sections=sections, categories=categories)
     members = lists.pages(lang, hub.path)
-    articles = reader.newest(members if hub.path else lists.latest(lang), lists.HUB_PAGES)
+    listed = members if hub.path else lists.latest(lang)
+    articles = reader.newest(listed, lists.HUB_PAGES + 1)
+    following = articles.pop() if len(articles) > lists.HUB_PAGES else None
+    tags = None if hub.path else reader.hub(lang, f"{settings.shared_folder}/tags")
     shown = {settings.href(page.address) for page in articles} | {link.href for link in sections}
     loose = [] if hub.path else reader.newest(members, lists.HUB_PAGES)
     plain_pages = sorted((page.title, settings.href(page.address)) for page in loose)
@@ -160,61 +141,36 @@ def listing_of(renderer: Renderer, claim: Listing) -> variables.ShownListing:
     links = values.links_of(renderer, details, lang) if details else []
     return variables.ShownListing(
         name=renderer.hub_name(hub),
-        description=described or _description(renderer, hub),
-        articles=[renderer.teaser(page, with_cover=True) for page in articles if page.address],
+        description=described or renderer.hub_description(hub),
+        articles=[renderer.teaser(page) for page in articles if page.address],
         pages=[variables.Link(title, href) for title, href in plain_pages if href not in shown],
         sections=sections[: lists.HUB_CHILDREN],
         categories=categories[: lists.HUB_CHILDREN],
         directory=settings.href(directory) if most in (len(sections), len(categories)) else "",
-        archives=[
-            _archive_link(renderer, hub, prefix, _period(renderer, lang, prefix))
-            for prefix, leaf in reader.buckets(members)
-            if len(prefix) <= MONTH and _has_archive(prefix, leaf)
-        ],
+        archives=archives.periods(renderer, hub),
         also_known_as=details.value.aliases if details else [],
         links=author.links if author else links,
         facts=values.facts_of(renderer, details, lang) if details else [],
         takes=details.value.takes if details else {},
         author=author,
+        type=renderer.type_link(lang, hub.root),
+        count=reader.count(listed),
+        featured=[] if hub.path else _featured(renderer, lang),
+        older=archives.link_to_page(renderer, hub, following) if following else None,
+        all_tags=settings.href(tags.address) if tags else "",
     )
 
 
-def _description(renderer: Renderer, hub: Hub) -> str:
-    settings = renderer.settings
-    if not hub.path:
-        return settings.worded(settings.description, hub.lang)
-    configured = settings.type_with_path(hub.path)
-    return settings.worded(configured.description, hub.lang) if configured else ""
+def _featured(renderer: Renderer, lang: str) -> list[variables.Teaser]:
+    """Those that are live in this language."""
+    reader, settings, teasers = renderer.reader, renderer.settings, {}
+    for link in settings.theme.featured:
+        found = follow(reader, settings, link)
+        if found and isinstance(found.page, Page):
+            address = reader.version(found.page, lang)
+            if page := None if address is None else reader.whole(address):
+                teasers[page.address] = renderer.teaser(page)
+    return list(teasers.values())
 
 
-def _period(renderer: Renderer, lang: str, prefix: str) -> str:
-    if prefix.startswith(lists.UNDATED):
-        return str(renderer.strings(lang).undated)
-    if len(prefix) == YEAR:
-        return prefix
-    return locales.month_label(int(prefix[:YEAR]), int(prefix[YEAR:MONTH]), lang)
-
-
-def _archive_link(renderer: Renderer, hub: Hub, prefix: str, label: str) -> variables.Link:
-    address = archive_address(renderer.settings, hub.lang, hub.path, prefix)
-    return variables.Link(label, renderer.settings.href(address))
-
-
-def _archive(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownListing:
-    members = lists.pages(hub.lang, hub.path)
-    name = f"{hub.name}: {_period(renderer, hub.lang, prefix)}"
-    leaves = [bucket for bucket, leaf in renderer.reader.buckets(members, prefix) if leaf]
-    if leaves == [prefix]:
-        pages = [page for page in renderer.reader.bucket(members, prefix) if isinstance(page, Page)]
-        return variables.ShownListing(name, articles=[renderer.teaser(page) for page in pages])
-    part = renderer.strings(hub.lang).part
-    return variables.ShownListing(
-        name,
-        archives=[
-            _archive_link(renderer, hub, leaf, part.replace("{number}", str(number)))
-            for number, leaf in enumerate(reversed(leaves), 1)
-        ],
-    )
-
-
-KINDS = [Kind(Listing, _render, of_hub=_listings_of, of_list=_archives_of)]
+KINDS = [Kind(Listing, _render, of_hub=_listings_of, of_list=archives.buckets_of)]

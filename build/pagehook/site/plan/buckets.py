@@ -29,6 +29,7 @@ class Buckets(msgspec.Struct, frozen=True):
     capacity: Callable[[str], int]  # of the bucket with this prefix
     child_length: Callable[[int], int]  # of the prefixes below one of this length
     claims: Callable[[str, bool], list[Claim]]  # for a prefix, and whether it is a leaf
+    stays_split: bool = False  # readers may have kept the addresses of its parts
 
     def settle(self, plan: Plan, name: str, touched: Iterable[str]) -> dict[str, list[Claim]]:
         """Follow a change at these places, and return the claims of each bucket that changed."""
@@ -38,6 +39,8 @@ class Buckets(msgspec.Struct, frozen=True):
         def visit(prefix: str, places: Iterable[str]) -> None:
             count, was_leaf = plan.lists.count(name, prefix), shape.get(prefix)
             is_leaf = count <= self.capacity(prefix)
+            if self.stays_split and count:
+                is_leaf = not plan.has_outgrown(f"{name}|{prefix}", count, self.capacity(prefix))
             if was_leaf is False and is_leaf:
                 for below in [other for other in shape if other.startswith(prefix)]:
                     del shape[below]

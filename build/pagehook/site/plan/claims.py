@@ -114,6 +114,8 @@ class Page(Html):
     category: str
     root: str  # the address of its content type; "" if it has none
     type_name: str
+    type_key: str
+    minutes: int
     hubs: list[str]  # from the type down, then the category
     place: str
     uid: str
@@ -144,9 +146,9 @@ class Page(Html):
         return self.address, self.source, self.versions
 
     def listed_as(self) -> object:
-        teaser = (self.address, self.title, self.summary, self.published, self.cover)
-        filed = (self.category, self.root, self.type_name, self.hubs, self.tags, self.authors)
-        return teaser, self.lang, filed, self.noindex
+        teaser = (self.address, self.title, self.summary, self.published, self.cover, self.minutes)
+        filed = (self.category, self.root, self.type_name, self.type_key, self.hubs)
+        return teaser, self.lang, filed, self.tags, self.authors, self.noindex
 
     def memberships(self) -> list[Membership]:
         names = [lists.pages(self.lang, hub) for hub in self.hubs]
@@ -188,6 +190,7 @@ class Hub(Claim):
     # "tags" and "authors" list the hubs of each one, and get their names from the theme.
     kind: Literal["folder", "category", "tag", "author", "tags", "authors"] = "folder"
     type_name: str = ""  # as delivered, for a type whose only members are values
+    type_key: str = ""  # of the type that it is, or is in
 
     def key(self) -> str:
         return self.key_of(f"{self.lang}:{self.path}")
@@ -263,6 +266,7 @@ class MediaCopy(File):
 class ValueDetails(Claim):
     root: str
     type_name: str
+    type_key: str
     value: Value
 
     def memberships(self) -> list[Membership]:

@@ -1,5 +1,6 @@
 """Which hubs exist and what they are called, given who is in which list."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from pagehook.project.addresses import parent_of, slug_of
@@ -14,7 +15,7 @@ class HubContents(NamedTuple):
     hub: Hub
     articles: int
     sections: int
-    categories: int
+    has_directory: bool
     details: ValueDetails | None
 
 
@@ -30,9 +31,9 @@ def contents_of(plan: Plan, settings: Settings, lang: str, path: str) -> HubCont
     if not (members or articles or (lang == settings.default_language and (details or not path))):
         return None
     hub = _hub(settings, lang, path, members, details)
-    return HubContents(
-        hub, articles, plan.lists.count(sections), plan.lists.count(categories), details
-    )
+    counts = plan.lists.count(sections), plan.lists.count(categories)
+    has_directory = plan.has_outgrown(f"topics|{lang}|{path}", max(counts), lists.HUB_CHILDREN)
+    return HubContents(hub, articles, counts[0], has_directory, details)
 
 
 def _hub(
@@ -47,9 +48,12 @@ def _hub(
         member for member in (*members, details) if isinstance(member, Page | Hub | ValueDetails)
     ]
     root, first = rooted[0].root, rooted[0]
+    delivered = (member.type_key for member in rooted)
+    keys = (key for key, kind in settings.types.items() if kind.path == root)
+    key = next(filter(None, chain(keys, delivered)), root[1:])
     if isinstance(first, Page) and first.category and first.hubs[-1] == path:
         name = category_name(settings, first.category, lang)
-        return Hub(address, lang, path, name, root=root, parent=root, kind="category")
+        return Hub(address, lang, path, name, root=root, parent=root, kind="category", type_key=key)
     name = path.rpartition("/")[2].replace("-", " ").replace("_", " ")
     name = name[:1].upper() + name[1:]
     type_name = next(filter(None, (member.type_name for member in rooted)), "")
@@ -58,7 +62,9 @@ def _hub(
         name = settings.worded(configured.name if configured else "", lang, type_name or name)
     name = (details and details.value.name.strip()) or name
     parent = "" if path == root else parent_of(path)
-    return Hub(address, lang, path, name, root=root, parent=parent, type_name=type_name)
+    return Hub(
+        address, lang, path, name, root=root, parent=parent, type_name=type_name, type_key=key
+    )
 
 
 def category_name(settings: Settings, category: str, lang: str) -> str:

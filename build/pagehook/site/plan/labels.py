@@ -8,18 +8,26 @@ from pagehook.project.settings import AuthorSettings, Settings
 from pagehook.site.plan.claims import Claim, Hub, Label, Page
 
 
+def tag_path(name: str, settings: Settings) -> str:
+    return f"{settings.shared_folder}/tags/{slug_of(name)}"
+
+
+def author_path(name: str, settings: Settings) -> str:
+    key = settings.author_keys.get(slug_of(name), name)
+    return f"{settings.shared_folder}/authors/{slug_of(key)}"
+
+
 def tags_of(edition: Edition, settings: Settings) -> tuple[Label, ...]:
     names = edition.traits.tags if edition.traits else ()
-    return tuple(Label(name, f"{settings.shared_folder}/tags/{slug_of(name)}") for name in names)
+    return tuple(Label(name, tag_path(name, settings)) for name in names)
 
 
 def authors_of(edition: Edition, settings: Settings, lang: str) -> tuple[Label, ...]:
     by_path = {}
     for given in edition.traits.authors if edition.traits else ():
-        key = settings.author_keys.get(slug_of(given), given)
-        name = settings.authors[key].name if key in settings.authors else ""
-        path = f"{settings.shared_folder}/authors/{slug_of(key)}"
-        by_path[path] = Label(settings.worded(name, lang) or given, path)
+        path = author_path(given, settings)
+        author = author_at(path, settings)
+        by_path[path] = Label(settings.worded(author.name if author else "", lang) or given, path)
     return tuple(by_path.values())
 
 

@@ -12,6 +12,7 @@ SITEMAP = "sitemap"
 HUB_PAGES = 24  # a hub shows this many, and links to an archive once there are more
 HUB_CHILDREN = 60
 NEIGHBOURS = 2  # related articles on each side
+ENDS = (3, 5, 10, 25, 100)  # a reader of so many newest members is woken by only those
 UNDATED = "0000"
 YEAR, MONTH = 4, 6  # the length of those prefixes of a place
 
@@ -51,6 +52,11 @@ def parts(name: str) -> ListName:
 
 def list_topic(name: str) -> str:
     return f"list:{name}"
+
+
+def end_topic(name: str, count: int) -> str:
+    """The newest members of a list, at least so many."""
+    return next((f"end:{name}:{size}" for size in ENDS if size >= count), list_topic(name))
 
 
 def neighbours_topic(name: str, place: str) -> str:

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from pagehook.hosts.traces import Trace
+from pagehook.site.plan import lists
 from pagehook.site.plan.claims import Claim, Page, Twin, page_key
 from pagehook.site.plan.ordered import LAST, Member, OrderedLists, Spine
 from pagehook.site.plan.schedules import Due
@@ -35,6 +36,8 @@ class Summary(msgspec.Struct):
     due: dict[str, Due] = {}  # by source
     passed: float = 0  # the last moment at which a schedule changed anything
     withdrawn: list[Trace] = []  # until the sweep has taken them out of the last good files
+    outgrown: set[str] = set()  # see `Plan.has_outgrown`
+    outgrown_record: str = ""  # the digest of their record in content/, as we last saw it
     articles: str = ""  # differs whenever an article's page does
     indexed: str = ""  # what that was for the search index in the plan
 
@@ -61,6 +64,7 @@ class Plan:
     def __post_init__(self) -> None:
         self.lists = OrderedLists(self.spines, self.chunks)
         self.is_large = False  # it has outgrown memory
+        self.has_new_outgrown = False
         # What `restate` has changed, for the planner and the build to take up.
         self.decided: dict[str, None] = {}
         self.touched: set[str] = set()
@@ -121,6 +125,23 @@ class Plan:
             self.lost_pages.append(old)
         if new is None:
             self.restate({yield_owner(key): []})
+
+    def has_outgrown(self, name: str, count: int, capacity: int) -> bool:
+        """Whether a list ever needed more pages than one. It keeps them, for their addresses."""
+        if count > capacity and name not in self.summary.outgrown:
+            self.summary.outgrown.add(name)
+            self.has_new_outgrown = True
+        return name in self.summary.outgrown
+
+    def touch_around(self, name: str, places: set[str]) -> None:
+        """Wake those that show the neighbours of these places, or the list's end if it has one."""
+        self.touched.update(
+            lists.neighbours_topic(name, neighbour)
+            for place in places
+            for neighbour, _ in self.lists.around(name, place, lists.NEIGHBOURS)
+        )
+        from_end = self.lists.count(name) - self.lists.position(name, max(places))
+        self.touched.update(lists.end_topic(name, n) for n in lists.ENDS if n >= from_end)
 
     def trim(self) -> None:
         """Bound the memory of a large plan, which is then read back as it is needed."""

@@ -57,7 +57,7 @@ class Planner(msgspec.Struct):
             return [Media(card.name, source, card.digest, card.width, card.height), *more]
         if isinstance(card, ValueCard) and not card.removed:
             root = root_of(card.address, card.type.path, settings) or card.address
-            return [ValueDetails(card.address, root, card.type.name, card.value)]
+            return [ValueDetails(card.address, root, card.type.name, card.type.key, card.value)]
         return []
 
     def _note_what_is_hidden(self, source: str, card: ArticleCard) -> None:
@@ -82,12 +82,8 @@ class Planner(msgspec.Struct):
                 plan.touched.add(lists.list_topic(name))
                 hubs.update(self._hubs_of(name))
                 self._plan_buckets(name, places)
-                if has_readers and lists.parts(name).kind == "pages":
-                    plan.touched.update(
-                        lists.neighbours_topic(name, neighbour)
-                        for place in places
-                        for neighbour, _ in plan.lists.around(name, place, lists.NEIGHBOURS)
-                    )
+                if has_readers and lists.parts(name).kind in ("pages", "latest"):
+                    plan.touch_around(name, places)
             self._plan_hubs(hubs)
 
     def _hubs_of(self, name: str) -> list[tuple[str, str]]:

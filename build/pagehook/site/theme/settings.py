@@ -33,7 +33,8 @@ def leave_out_unusable(settings: Settings, static_files: Container[str]) -> list
         theme.call_to_action = None
     if not is_usable(theme.author_url):
         theme.author_url = ""
-    theme.logo, theme.share_image = image(theme.logo), image(theme.share_image)
+    for name in ("logo", "logo_dark", "wordmark", "wordmark_dark", "share_image"):
+        setattr(theme, name, image(getattr(theme, name)))
     for author in settings.authors.values():
         author.picture = image(author.picture)
         author.links = [

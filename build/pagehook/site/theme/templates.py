@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
 from jinja2.bccache import Bucket
+from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
 
 from pagehook.project.documents import decode_text
@@ -70,6 +72,18 @@ class _Loader(jinja2.BaseLoader):
         raise ContentError(*self._broken[name], file=_FOLDER + name)
 
 
+class _SharingContext(CodeGenerator):
+    """Imported macros get what their page has. Jinja would else keep one copy for all pages."""
+
+    def visit_Import(self, node: nodes.Import, frame: Frame) -> None:
+        node.with_context = True
+        super().visit_Import(node, frame)
+
+    def visit_FromImport(self, node: nodes.FromImport, frame: Frame) -> None:
+        node.with_context = True
+        super().visit_FromImport(node, frame)
+
+
 class Templates:
     def __init__(self, cache: Path, theme: Theme) -> None:
         self._theme = theme
@@ -84,6 +98,7 @@ class Templates:
             auto_reload=False,
             cache_size=-1,
         )
+        self._environment.code_generator_class = _SharingContext
         self._environment.globals["asset"] = self._asset
         # Output must be the same on every build.
         del self._environment.globals["lipsum"], self._environment.filters["random"]

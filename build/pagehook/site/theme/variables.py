@@ -16,6 +16,17 @@ class Link(Shown):
     href: str
 
 
+class HubLink(Link):
+    key: str
+    description: str
+    _count: Callable[[], int]
+
+    @property
+    def count(self) -> int:
+        """Asked only when it is shown, since it changes with every article."""
+        return self._count()
+
+
 class CallToAction(Shown):
     text: str
     label: str
@@ -58,6 +69,9 @@ class Site(Shown):
     strings: SimpleNamespace
     navigation: list[Link]
     logo: str
+    logo_dark: str
+    wordmark: str
+    wordmark_dark: str
     share_image: str
     accent: str
     author: Link | None
@@ -99,6 +113,8 @@ class Teaser(Shown):
     published: Date | None
     category: str
     cover: Picture | None
+    minutes: int
+    type: Link | None
     tags: Sequence[Link] = ()
     authors: Sequence[Link] = ()
 
@@ -113,6 +129,14 @@ class ShownSection(Shown):
 class ShownQuestion(Shown):
     question: str
     answer: str
+
+
+class Params(dict[str, object]):
+    def __missing__(self, key: str) -> object:
+        """Few pages have any one key, so lacking it is no mistake of a template's."""
+        from jinja2 import ChainableUndefined
+
+        return ChainableUndefined(name=key)
 
 
 class ShownArticle(Shown):
@@ -132,6 +156,8 @@ class ShownArticle(Shown):
     tags: list[Link]
     authors: list[Author]
     related: list[Teaser]
+    minutes: int
+    params: Params
     _read_fields: Callable[[], dict[str, object]]
 
     @property
@@ -161,3 +187,9 @@ class ShownListing(Shown):
     facts: list[ShownFact] = []
     takes: dict[str, list[str]] = {}
     author: Author | None = None
+    type: Link | None = None
+    count: int = 0
+    featured: list[Teaser] = []
+    older: Link | None = None
+    newer: Link | None = None
+    all_tags: str = ""

@@ -4,7 +4,7 @@ from html import escape
 
 from pagehook.content.model.article import ContentType
 from pagehook.content.model.dates import iso_moment
-from pagehook.content.model.record import Record
+from pagehook.content.model.record import PARAMS, Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import without_switches
 from pagehook.content.store import Store
@@ -14,7 +14,7 @@ from pagehook.project.settings import Settings
 from pagehook.system.digests import digest
 
 _SLUG_CHARACTERS = 200
-_OURS_ALONE = ("aliases", "path", "slug", "dateModified")  # of a translation
+_OURS_ALONE = ("aliases", "path", "slug", "dateModified", PARAMS)  # of a translation
 _AS_STORED = ("keyword", "category", "maintenance")
 
 

@@ -1,0 +1,28 @@
+"""How long a text takes to read. Every card needs it, so it is counted in undecoded JSON."""
+
+import re
+
+import msgspec
+
+from pagehook.project.documents import Document
+
+_WORDS_A_MINUTE = 230
+# Scripts without spaces, by the bytes that their letters start with in UTF-8.
+_HAN_AND_KANA, _THAI = [bytes([lead]) for lead in range(0xE3, 0xEA)], b"\xe0\xb8"
+_HAN_PER_WORD, _THAI_PER_WORD = 1.8, 4.5
+_WORDS_PER_ATTRIBUTE = 30  # with fewer, the spaces inside tags would matter
+_PARTS = ("directAnswer", "keyTakeaways", "sections", "faq")
+
+
+def minutes_of(copy: Document) -> int:
+    """0 only if there is no text."""
+    parts = [part for key in _PARTS if (part := copy.get(key))]
+    text = msgspec.json.encode(parts)
+    words: float = text.count(b" ")
+    if text.count(b'=\\"') * _WORDS_PER_ATTRIBUTE > words or b"\\n" in text:
+        text = re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text)
+        words = len(text.split())
+    words += sum(text.count(lead) for lead in _HAN_AND_KANA if lead in text) / _HAN_PER_WORD
+    if _THAI[:1] in text:
+        words += text.count(_THAI) / _THAI_PER_WORD
+    return max(1, round(words / _WORDS_A_MINUTE)) if parts else 0
