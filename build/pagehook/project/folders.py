@@ -12,6 +12,8 @@ LOST_AND_FOUND = "lost+found"  # at the top of a mounted disk
 
 
 class Folders:
+    is_preview = False
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.settings = self.root / "pagehook.toml"
@@ -21,6 +23,8 @@ class Folders:
         self.host_config = self.root / "host_config"
         self.private = self.root / "private"
         self.cache = self.root / ".pagehook"
+        # For whatever follows from the plan or the output, which a preview must not share.
+        self.build_cache = self.cache
         self.local_url = self.private / "local-url"  # where `serve` last listened
         self.deployed_at = self.private / "deployed-edition"
         self.acknowledged = self.private / "acknowledged"
@@ -33,10 +37,10 @@ class Folders:
         self.deploy_lock = self.private / "deploy.lock"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Folders) and other.root == self.root
+        return isinstance(other, Folders) and other.build_cache == self.build_cache
 
     def __hash__(self) -> int:
-        return hash(self.root)
+        return hash(self.build_cache)
 
     def require_content(self, *traces: Callable[[], bool]) -> None:
         # An unmounted disk must not look like a site whose every article was deleted.
@@ -88,3 +92,18 @@ class Folders:
                     "Choose a folder of its own."
                 )
         return folder
+
+
+class PreviewFolders(Folders):
+    """The same sources, built with their drafts into a place that nothing publishes."""
+
+    is_preview = True
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self.build_cache = self.cache / "preview"
+        self.host_config = self.build_cache / "host_config"
+        self.build_lock = self.private / "preview.lock"
+
+    def destination(self, name: str, setting: str, *others: Path) -> Path:
+        return self.build_cache / "output"

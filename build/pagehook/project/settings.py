@@ -217,6 +217,10 @@ class Settings(SettingsTable, dict=True):
         folder = next((f for f in self.proxied_paths if is_under(address, f)), "")
         return folder + address.removeprefix(f"{folder}/{self.language_folder(lang)}")
 
+    def is_reachable(self, address: str) -> bool:
+        """Beside an existing site, addresses outside the proxied paths never reach us."""
+        return not self.proxied_paths or any(is_under(address, f) for f in self.proxied_paths)
+
     def localised(self, address: str, lang: str) -> str:
         return self.translated(address, lang) if self.is_prefixed(lang) else address
 

@@ -120,8 +120,8 @@ class Builder:
         # A last scan notes any address that only the old catalogue knows was there.
         catalogue.database.mending(partial(catalogue.scan, self._tools.workers))
         self._discard_databases()
-        for folder in ("memo", "search"):
-            shutil.rmtree(self._folders.cache / folder, ignore_errors=True)
+        for folder in (self._folders.cache / "memo", self._folders.build_cache / "search"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _databases(self) -> tuple[Database, Database]:
         return self._tools.catalogue.database, self._tools.ledger.database

@@ -135,6 +135,10 @@ class MediaCard(Packed):
         return [f"media:{self.name}"]
 
 
+class DraftFileCard(Packed):
+    media: MediaCard | None  # in a folder of drafts, so for a preview alone; None if unreadable
+
+
 class AdoptionCard(Packed):
     article_id: str
     external_id: str
@@ -144,7 +148,7 @@ class AdoptionCard(Packed):
         return [f"adopted:{self.external_id}", f"at:{address_of(self.path).lower()}"]
 
 
-Card = ArticleCard | ValueCard | MediaCard | AdoptionCard
+Card = ArticleCard | ValueCard | MediaCard | DraftFileCard | AdoptionCard
 encode = msgspec.msgpack.Encoder().encode
 decode_card: Callable[[bytes], Card] = msgspec.msgpack.Decoder(Card).decode
 

@@ -41,7 +41,7 @@ def _decoder(row_type: Any) -> _Decode:
 
 class Ledger:
     def __init__(self, folders: Folders, kinds: Iterable[Kind]) -> None:
-        self.database = Database(folders.cache / "ledger.sqlite", _SCHEMA)
+        self.database = Database(folders.build_cache / "ledger.sqlite", _SCHEMA)
         claim = reduce(operator.or_, [*NAMES, *(kind.claim for kind in kinds)])
         self._slot: Any = Slot[claim]  # type: ignore[valid-type]
 

@@ -1,6 +1,5 @@
 """The addresses of what the site generates."""
 
-from pagehook.project.addresses import is_under
 from pagehook.project.settings import Settings
 from pagehook.site.plan.lists import MONTH, UNDATED, YEAR
 from pagehook.system.digests import digest
@@ -10,9 +9,7 @@ SHARED = ("search", "tags", "authors", "sitemap.xml", "llms.txt")
 
 
 def is_ours(path: str, settings: Settings) -> bool:
-    """Beside an existing site, addresses outside the proxied paths never reach us."""
-    proxied = settings.proxied_paths
-    return not proxied or any(is_under(path, folder) for folder in proxied)
+    return settings.is_reachable(path)
 
 
 def archive_address(settings: Settings, lang: str, path: str, prefix: str) -> str:

@@ -129,6 +129,7 @@ class Page(Html):
     noindex: bool = False
     canonical: str = ""  # only if that is another page
     unindexed: tuple[str, ...] = ()  # the languages of the versions that have either of those
+    notice: str = ""  # in a preview, why readers do not see it yet
 
     def turn(self) -> Turn:
         return Turn.FIRST
@@ -137,7 +138,7 @@ class Page(Html):
         return f"{self.hubs[-1:]}{self.place}"
 
     def rank(self) -> str:
-        return f"5{self.occurred_at}"
+        return "6" if self.notice else f"5{self.occurred_at}"
 
     def origin(self) -> str:
         return self.source
