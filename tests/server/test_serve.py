@@ -186,3 +186,27 @@ def test_files_have_tags_and_ranges(site, serve):
             assert server.client.get(path, headers={"If-None-Match": sent}).status_code == status
     part = server.client.get("/clip.mp4", headers={"Range": "bytes=2-4"})
     assert (part.status_code, part.text, part.headers["content-type"]) == (206, "234", "video/mp4")
+
+
+def test_an_error_gets_the_nearest_404_page(site, serve):
+    for folder in ("fr", "fr/answers/old"):
+        site.write(f"templates/static/{folder}/404.html", f"Lost in {folder}.")
+    site.publish(article(translations={"fr": article()["copy"]}))
+    site.unpublish(article())
+    server = serve(site)
+    root = server.shows("/404.html").text
+    server.settle()
+    for path, status, text in (
+        ("/fr", 404, "Lost in fr."),
+        ("/fr/a/b.png", 404, "Lost in fr."),
+        ("/fr/" + "a/" * 500, 404, "Lost in fr."),
+        ("/fr/answers/one", 410, "Lost in fr."),
+        ("/fr/answers/old/x/", 404, "Lost in fr/answers/old."),
+        ("/fresh/a", 404, root),
+        ("/answers/one", 410, root),
+    ):
+        assert (server.get(path).status_code, server.get(path).text) == (status, text), path
+    for name in ("/404", "/404.html"):
+        ours, theirs = server.get(f"/fr{name}"), server.get(name)
+        assert ours.status_code == theirs.status_code
+        assert ours.headers.get("location", "/fr") == "/fr" + theirs.headers.get("location", "")

@@ -12,8 +12,10 @@ from pagehook.admin.overview import DeployStatus, deploy_status
 from pagehook.admin.waiting import in_zone, spelled
 from pagehook.content.model.cards import ArticleCard, Edition
 from pagehook.content.model.schedule import build_time
+from pagehook.content.model.visibility import live_editions, why_hidden, why_unreachable
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import Problem
+from pagehook.project.settings import Settings
 from pagehook.site.built import BuiltSite
 from pagehook.site.disk.output import Output
 from pagehook.site.plan.claims import Page, page_key
@@ -26,6 +28,7 @@ class Stage(StrEnum):
     DRAFT = "a draft"
     SCHEDULED = "scheduled for {when}"
     EXPIRED = "expired on {when}"
+    UNREACHABLE = "not live: {reason}"
     UNBUILT = "waiting for a build"
     NOT_BUILT = "not built"
     DISPLACED = "displaced by content/{rival}"
@@ -46,9 +49,11 @@ class Standing(msgspec.Struct, frozen=True):
     when: datetime | None = None  # it comes or went, in the site's time zone
     rival: str = ""  # the source that has its address
     pending: Awaited | None = None
+    reason: str = ""  # why no reader can reach it, and the fix
 
     def __str__(self) -> str:
-        words = self.stage.format(when=self.when and spelled(self.when), rival=self.rival)
+        when = self.when and spelled(self.when)
+        words = self.stage.format(when=when, rival=self.rival, reason=self.reason)
         return f"{words}, and {self.pending}" if self.pending else words
 
 
@@ -145,14 +150,13 @@ def _pages(
 ) -> list[PageStanding]:
     settings, now, pages = site.settings, build_time(), []
     output = Output(site.store.folders, settings)
-    public = card.public_editions(now, settings.timezone)
+    live = live_editions(card, settings, now)
     for edition in card.editions:
         address = edition.location.address(settings)
         holder = built.winner(page_key(address))
-        if edition not in public:
-            stage, when = _why_hidden(card, edition, now, settings.timezone)
+        if edition not in live:
             is_up = isinstance(holder, Page) and holder.source == source
-            state = Standing(stage, when, pending=Awaited.TAKEDOWN if is_up else None)
+            state = _not_live(card, edition, settings, now, Awaited.TAKEDOWN if is_up else None)
         elif not is_built:
             state = Standing(Stage.UNBUILT)
         elif not isinstance(holder, Page):
@@ -168,18 +172,11 @@ def _pages(
     return pages
 
 
-def _why_hidden(
-    card: ArticleCard, edition: Edition, now: datetime, zone: str
-) -> tuple[Stage, datetime | None]:
-    """A translation also waits for its original."""
-    if edition.draft:
-        return Stage.DRAFT, None
-    starts = []
-    for each in (card.editions[0], edition):
-        if each.schedule and not each.schedule.is_due(now, zone):
-            start, end = each.schedule.start(zone), each.schedule.end(zone)
-            if end and (end <= now or (start and end <= start)):
-                return Stage.EXPIRED, in_zone(end, zone)
-            if start and not each.draft:
-                starts.append(start)
-    return (Stage.SCHEDULED, in_zone(max(starts), zone)) if starts else (Stage.DRAFT, None)
+def _not_live(
+    card: ArticleCard, edition: Edition, settings: Settings, now: datetime, pending: Awaited | None
+) -> Standing:
+    reason = why_unreachable(edition.location, card.editions[0].location, settings)
+    if reason and not edition.draft:  # its date will not help it
+        return Standing(Stage.UNREACHABLE, pending=pending, reason=reason)
+    why, when = why_hidden(card, edition, now, settings.timezone)
+    return Standing(Stage[why.name], when and in_zone(when, settings.timezone), pending=pending)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pagehook.content.model.cards import ArticleCard
+from pagehook.content.model.visibility import live_editions
 from pagehook.project.addresses import bare, served_at, stem_of
 from pagehook.project.settings import Settings
 
@@ -25,8 +26,8 @@ class Trace(NamedTuple):
 
 
 def traces_of(card: ArticleCard, settings: Settings, now: datetime) -> list[Trace]:
-    """One for each edition that is not public."""
-    public = card.public_editions(now, settings.timezone)
+    """One for each edition that is not live."""
+    public = live_editions(card, settings, now)
     traces = []
     for edition in card.editions:
         if edition not in public:

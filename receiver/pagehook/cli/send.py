@@ -40,7 +40,10 @@ def command(folders: Folders, what: str, port: int | None, url: str | None) -> N
     echo_line(f"{response.status_code} {response.text}")
     if response.is_success and body["event"] in ("article.published", "article.updated"):
         page = urlsplit(response.json().get("url", "")).path
-        click.echo(f"The page: {urljoin(client.url, page)}")
+        unreachable = "It is stored, but has no page: its path is outside proxied_paths."
+        click.echo(
+            f"The page: {urljoin(client.url, page)}" if "url" in response.json() else unreachable
+        )
     sys.exit(0 if response.is_success else 1)
 
 

@@ -48,7 +48,7 @@ class Answer(NamedTuple):
     body: Document
     outcome: str = ""  # this and the detail are for the journal
     detail: str = ""
-    notice: tuple[str, Document] | None = None  # the subject and fields of one for the owner
+    notice: tuple[str, str, Document] | None = None  # the kind, subject and fields of one
     changed: bool = False  # the site may need building
     has_cover: bool = False  # one may need copying
     noticed: bool = False  # a notice may be waiting
@@ -95,6 +95,16 @@ class RefusalError(Exception):
         super().__init__(detail)
         self.status = status
         self.answer = Answer(status, {"error": code, "details": [detail]}, code, detail)
+
+
+def stored_answer(outcome: Outcome, fields: Document) -> Answer:
+    """It names no address that readers cannot reach. The owner hears of that instead."""
+    body = {"ok": True, **({"url": outcome.url} if outcome.url else {}), **fields}
+    if not outcome.unreachable:
+        return Answer(200, body, outcome.verdict)
+    detail = f"not live: {outcome.unreachable}"
+    notice = ("unreachable", outcome.unreachable, {"text": f"A delivery is stored, but {detail}"})
+    return Answer(200, body, outcome.verdict, detail, notice)
 
 
 def accepted(outcome: Outcome, *, invalid: str) -> Outcome:

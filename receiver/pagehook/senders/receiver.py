@@ -83,7 +83,7 @@ class Receiver:
             detail=answer.detail,
         )
         if answer.notice:
-            self.notices.post(event.command, *answer.notice)
+            self.notices.post(*answer.notice)
         if is_refused := answer.status in (409, 422):
             self._keep_refused(entry, body)
         self._report(entry, keep=event.is_journaled)

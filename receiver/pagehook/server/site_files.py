@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 from stat import S_ISREG
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ from pagehook.project.addresses import (
     stem_of,
 )
 from pagehook.project.folders import Folders
+from pagehook.project.limits import PATH_SEGMENTS
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import CurrentSettings, Settings
 from pagehook.site.built import BuiltSite
@@ -35,6 +37,7 @@ from pagehook.site.plan.claims import Claim, RedirectRule, Stub, file_key
 from pagehook.site.plan.former import is_page
 
 _READ_AT_ONCE = 512 * 1024  # up to here, a thread would cost more than the read
+_DEEPEST = PATH_SEGMENTS + 2  # with a language's folder
 
 
 class SiteFiles:
@@ -60,10 +63,12 @@ class SiteFiles:
             return self._error(settings, 404)
         given = path.removeprefix(prefix)
         if "//" in given:
-            return self._error(settings, 404)
+            return self._error(settings, 404, given)
         query = encoded_url(request.scope["query_string"].decode("latin-1"))
         if rule := self._rule(settings, given):
-            return _moved(rule.location, query) if rule.location else self._error(settings, 410)
+            return (
+                _moved(rule.location, query) if rule.location else self._error(settings, 410, given)
+            )
         elsewhere = None
         for file, addresses in self._places(settings, given):
             if response := self._file(settings, file, request.headers):
@@ -72,7 +77,7 @@ class SiteFiles:
                 if given in (served_at(address, settings.host) for address in addresses):
                     return response
                 elsewhere = elsewhere or _moved(settings.href(addresses[0]), query)
-        return elsewhere or self._error(settings, 404)
+        return elsewhere or self._error(settings, 404, given)
 
     def _places(self, settings: Settings, given: str) -> Iterator[tuple[str, list[str]]]:
         """The files that a path may stand for, and the addresses of each; a stub has none."""
@@ -113,8 +118,11 @@ class SiteFiles:
                 return self._built.winner(key)
         return None
 
-    def _error(self, settings: Settings, status: int) -> Response:
-        response = self._file(settings, "404.html", Headers()) or self._html(b"Not found\n", {})
+    def _error(self, settings: Settings, status: int, path: str = "") -> Response:
+        """The nearest 404 page at or above a path, which is that of its language."""
+        folders = [*accumulate(f"{name}/" for name in stem_of(path).split("/")[1:_DEEPEST])]
+        pages = (self._file(settings, f"{f}404.html", Headers()) for f in (*folders[::-1], ""))
+        response = next(filter(None, pages), None) or self._html(b"Not found\n", {})
         response.status_code = status
         return response
 

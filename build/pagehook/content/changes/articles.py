@@ -28,9 +28,10 @@ from pagehook.content.model.record import (
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.validation import validate
+from pagehook.content.model.visibility import url_of, why_unreachable
 from pagehook.content.restoration import log_all
 from pagehook.content.store import Store, Stored, UnreadableError
-from pagehook.project.addresses import address_of, clean_path, is_linkable
+from pagehook.project.addresses import address_of, bare, clean_path, is_linkable
 from pagehook.project.documents import Document, encode_document
 from pagehook.project.languages import language_tag
 from pagehook.project.limits import ID_CHARACTERS, LANGUAGES
@@ -193,6 +194,9 @@ class _Step:
     def stay(self, stored: Stored, verdict: Verdict) -> Decision:
         """A repeat hears what the first time heard, and finishes what a crash left undone."""
         urls = self.books.urls if verdict is Verdict.REPEAT else []
+        if self.settings.proxied_paths:  # they may have changed since
+            reachable = self._urls(self.books.addresses)
+            urls = [url for url in urls if url in reachable]
 
         def finish() -> None:
             if self.file in stored.texts:
@@ -210,7 +214,8 @@ class _Step:
         books.addresses = distinct(books.addresses + locations)
         if delivered and delivered.article.url not in ("", *books.hosted_urls):
             books.hosted_urls = [*books.hosted_urls, delivered.article.url]
-        books.urls = self._urls(self._public_locations(record) + self.leaving)
+        arriving = self._public_locations(record) if url_of(record, self.settings) else []
+        books.urls = self._urls(arriving + self.leaving)
         outcome = self._outcome(verdict, record, books.urls)
         return Decision(outcome, lambda: self._write(record, verdict, delivered))
 
@@ -252,10 +257,13 @@ class _Step:
         ]
 
     def _urls(self, locations: list[Location]) -> list[str]:
-        addresses = (location.address(self.settings) for location in locations)
-        urls = list(dict.fromkeys(map(self.settings.url, addresses)))
+        settings = self.settings
+        addresses = (location.address(settings) for location in locations)
+        urls = [settings.url(a) for a in dict.fromkeys(addresses) if settings.is_reachable(bare(a))]
         return urls[: _URLS_BYTES // max(map(len, urls), default=1)]
 
     def _outcome(self, verdict: Verdict, record: Record, urls: list[str]) -> Outcome:
-        url = self.settings.url(record.editions()[0][0].address(self.settings))
-        return Outcome(verdict, url, urls, self.books.version)
+        original = record.editions()[0][0]
+        why = why_unreachable(original, original, self.settings) if record.live else ""
+        url = url_of(record, self.settings)
+        return Outcome(verdict, url, urls, self.books.version, unreachable=why)

@@ -37,10 +37,11 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class Outcome:
     verdict: Verdict
-    url: str = ""
+    url: str = ""  # only if readers can reach it
     urls: list[str] = field(default_factory=list)  # of the public pages that came, changed or went
     version: str = ""  # of the text as delivered, never of an edit
     reason: str = ""  # for a rejection
+    unreachable: str = ""  # why what was stored is not live, and the fix
 
 
 class Stamp(NamedTuple):

@@ -13,9 +13,11 @@ from pagehook.content.changes.door import (
     Verdict,
     rejecting_invalid,
 )
+from pagehook.content.model.article import Location
 from pagehook.content.model.cards import ArticleCard
 from pagehook.content.model.record import BOOKKEEPING, FORMAT, Bookkeeping, Record
 from pagehook.content.model.values import TypedPath
+from pagehook.content.model.visibility import why_unreachable
 from pagehook.content.store import Store, Stored
 from pagehook.project.addresses import address_of
 from pagehook.project.documents import Document, convert, without_nulls
@@ -29,14 +31,16 @@ class AddValue:
 
     def decide(self, store: Store, settings: Settings) -> Decision:
         typed, stored, books = _look_up(self.document, store)
-        url = settings.url(settings.spelt(typed.address))
+        location = Location(typed.path)
+        why = why_unreachable(location, location, settings)
+        url = "" if why else settings.url(settings.spelt(typed.address))
         if verdict := self.stamp.repeat_or_late(books):
             return Decision(Outcome(verdict, url))
         _require_allowed(typed, settings)
         books.advance(*self.stamp)
         books.unpublished = False
         document = {key: item for key, item in self.document.items() if key != BOOKKEEPING}
-        outcome = Outcome(Verdict.STORED, url)
+        outcome = Outcome(Verdict.STORED, url, unreachable=why)
         return Decision(outcome, lambda: _write(store, typed.file, stored, document, books))
 
 
@@ -53,7 +57,10 @@ class RemoveValue:
             return Decision(Outcome(verdict, urls=books.urls if verdict is Verdict.REPEAT else []))
         _require_unused(typed, store)
         if stored and not books.unpublished:
-            outcome = Outcome(Verdict.REMOVED, urls=[settings.url(settings.spelt(typed.address))])
+            urls = [settings.url(settings.spelt(typed.address))]
+            outcome = Outcome(
+                Verdict.REMOVED, urls=urls if settings.is_reachable(typed.address) else []
+            )
         else:
             outcome = Outcome(Verdict.ABSENT, reason=f"The site has no value at {typed.path}.")
         books.advance(*self.stamp)

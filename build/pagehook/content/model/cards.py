@@ -82,10 +82,6 @@ class ArticleCard(Packed):
     def exportable(self) -> bool:
         return self.live and self.managed and bool(self.type.path)
 
-    def is_offered(self, now: datetime, zone: str) -> bool:
-        """Whether the platform may learn of it."""
-        return self.exportable and bool(self.public_editions(now, zone))
-
     def locations(self) -> list[Location]:
         return [edition.location for edition in self.editions if not edition.draft]
 

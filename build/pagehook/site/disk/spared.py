@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.cards import ArticleCard, MediaCard
+from pagehook.content.model.visibility import live_editions
 from pagehook.content.sources import read_texts
 from pagehook.hosts.rules import ASSETS
 from pagehook.project.addresses import as_named, bare, bare_address_of_file
@@ -31,7 +32,7 @@ class Spared:
         for source in catalogue.broken().keys() | records.failed_sources():
             card, hidden = catalogue.card(source), set(withheld.get(source, ()))
             if isinstance(card, ArticleCard):
-                public = card.public_editions(now, settings.timezone)
+                public = live_editions(card, settings, now)
                 hidden |= (
                     {e.location.lang for e in card.editions if e not in public} if public else {""}
                 )

@@ -11,6 +11,7 @@ from pagehook.site.outputs import (
     search_page,
     sitemaps,
     strays,
+    unreachable,
 )
 
 KINDS = (
@@ -24,4 +25,5 @@ KINDS = (
     *not_found.KINDS,
     *search_page.KINDS,
     *strays.KINDS,
+    *unreachable.KINDS,
 )

@@ -96,7 +96,7 @@ def _other_names(settings: Settings, article: Placement) -> list[Claim]:
             target,
             lang=location.lang or settings.default_language,
             precedence=precedence + (delivery.occurred_at if delivery else ""),
-            public=bool(target or delivery),
+            public=bool(target or (delivery and settings.is_reachable(bare(former)))),
             source=source,
         )
         for location in locations

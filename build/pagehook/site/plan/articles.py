@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pagehook.content.model.article import type_root, without_language
 from pagehook.content.model.cards import ArticleCard, Edition
+from pagehook.content.model.visibility import live_editions
 from pagehook.project.addresses import address_of, is_under, parent_of, slug_of, written_address
 from pagehook.project.settings import Settings
 from pagehook.site.plan.labels import authors_of, tags_of
@@ -15,7 +16,7 @@ class Placement(NamedTuple):
     source: str
     card: ArticleCard
     address: str  # bare
-    editions: dict[str, Edition]  # the public ones, by language, the original first
+    editions: dict[str, Edition]  # the live ones, by language, the original first
     hidden: list[Edition]
     root: str  # the address of its content type; "" if it has none
     hubs: list[str]  # from the type down, then the category
@@ -39,7 +40,7 @@ def place_article(
     former: Sequence[Settings] = (),
 ) -> Placement:
     editions: dict[str, Edition] = {}
-    public = card.public_editions(now, settings.timezone)
+    public = live_editions(card, settings, now)
     for edition in public:
         lang = edition.location.lang or _unnamed_language(card, settings, former)
         editions.setdefault(lang, edition)

@@ -9,7 +9,7 @@ from pagehook.content.model.cards import ArticleCard, Card, MediaCard, ValueCard
 from pagehook.hosts.traces import Trace, traces_of
 from pagehook.project.settings import Settings
 from pagehook.site.plan import former, lists
-from pagehook.site.plan.articles import place_article, root_of
+from pagehook.site.plan.articles import Placement, place_article, root_of
 from pagehook.site.plan.claims import Claim, Media, Page, ValueDetails
 from pagehook.site.plan.hubs import contents_of
 from pagehook.site.plan.kinds import Kind
@@ -48,7 +48,7 @@ class Planner(msgspec.Struct):
         self.plan.summary.due.pop(source, None)
         if isinstance(card, ArticleCard):
             placed = place_article(source, card, settings, self.now, self.former_settings)
-            self._note_what_is_hidden(source, card)
+            self._note_what_is_hidden(placed)
             made = (kind.of_article(settings, placed) for kind in self.kinds if kind.of_article)
             claims = [claim for some in made for claim in some]
             return claims + former.old_spellings(claims, settings, self.former_settings)
@@ -60,8 +60,9 @@ class Planner(msgspec.Struct):
             return [ValueDetails(card.address, root, card.type.name, card.type.key, card.value)]
         return []
 
-    def _note_what_is_hidden(self, source: str, card: ArticleCard) -> None:
-        if card.live and not any(edition.schedule or edition.draft for edition in card.editions):
+    def _note_what_is_hidden(self, article: Placement) -> None:
+        source, card = article.source, article.card
+        if not article.hidden and not any(edition.schedule for edition in card.editions):
             return
         summary, zone = self.plan.summary, self.settings.timezone
         summary.withdrawn += traces_of(card, self.settings, self.now)

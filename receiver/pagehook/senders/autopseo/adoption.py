@@ -7,6 +7,7 @@ from pagehook.content.changes.door import Door
 from pagehook.content.model.article import Camel
 from pagehook.content.model.cards import Adoption
 from pagehook.content.model.schedule import build_time
+from pagehook.content.model.visibility import is_offered
 from pagehook.content.store import Store
 from pagehook.project.addresses import clean_path
 from pagehook.project.documents import Document
@@ -59,8 +60,8 @@ def _consider(offer: _Offer, store: Store, settings: Settings) -> Adoption | Non
         raise ContentError(f"The page is already managed as {card.id}.")
     if not settings.adopt:
         raise ContentError("The site does not allow adoption (adopt = false).")
-    if not card.is_offered(build_time(), settings.timezone):
-        raise ContentError("The page is not public, not managed, or outside any content type.")
+    if not is_offered(card, settings, build_time()):
+        raise ContentError("The page is not live, not managed, or outside any content type.")
     holder = store.find(article_id)
     if holder and holder.source != source:
         raise ContentError("Another page has that articleId.")

@@ -49,7 +49,7 @@ def _store(alert: Document, folder: Path) -> Answer:
     if file.exists():
         return Answer(200, {"ok": True}, "repeat")
     write_durably(file, encode_document(alert))
-    return Answer(200, {"ok": True}, "stored", notice=(file.name, alert))
+    return Answer(200, {"ok": True}, "stored", notice=("alert", file.name, alert))
 
 
 def newest_alerts(folders: Folders) -> Iterator[Document]:

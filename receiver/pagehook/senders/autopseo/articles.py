@@ -4,7 +4,7 @@ from pagehook.content.changes.articles import Publish, Withdraw
 from pagehook.content.changes.door import Door, Outcome, Verdict
 from pagehook.project.documents import Document
 from pagehook.senders.autopseo.payloads import part_of, stamp_of
-from pagehook.senders.events import Answer, RefusalError, accepted
+from pagehook.senders.events import Answer, RefusalError, accepted, stored_answer
 
 _INVALID = "invalid_article"
 _WAY_OUT = "Read it again with site.export, and base the update on that version."
@@ -39,5 +39,4 @@ def _answer(outcome: Outcome) -> Answer:
     if outcome.verdict is Verdict.CONFLICT:
         raise RefusalError(409, "conflict", f"{outcome.reason} {_WAY_OUT}")
     accepted(outcome, invalid=_INVALID)
-    fields = {"ok": True, "url": outcome.url, "urls": outcome.urls, "version": outcome.version}
-    return Answer(200, fields, outcome.verdict)
+    return stored_answer(outcome, {"urls": outcome.urls, "version": outcome.version})

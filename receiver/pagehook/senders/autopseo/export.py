@@ -10,6 +10,7 @@ from pagehook.content.changes.door import Door
 from pagehook.content.model.cards import AdoptionCard, ArticleCard
 from pagehook.content.model.dates import parse_moment
 from pagehook.content.model.schedule import build_time
+from pagehook.content.model.visibility import is_offered, url_of
 from pagehook.content.store import Store, Stored, UnreadableError
 from pagehook.content.topics import read_topics
 from pagehook.project.addresses import address_of, clean_path
@@ -83,8 +84,10 @@ def _articles(request: _ExportRequest, position: str, store: Store, settings: Se
             continue  # the build reports it, and the other articles should still go
         if stored is None or name == position:
             continue
-        if stored.record.is_public(now, settings.timezone) and stored.record.article.managed:
-            items.append(export_item(stored.record, store, settings))
+        record = stored.record
+        is_live = record.is_public(now, settings.timezone) and url_of(record, settings)
+        if is_live and record.article.managed:
+            items.append(export_item(record, store, settings))
             size += len(msgspec.json.encode(items[-1]))
             position = name
     return _page(items, None)
@@ -102,10 +105,10 @@ def _reread(text: str, store: Store, settings: Settings) -> Stored | None:
         if isinstance(card, AdoptionCard):
             delivered.update(source for source, _ in store.with_external_id(card.external_id))
         elif isinstance(card, ArticleCard) and not card.unpublished:
-            is_offered = settings.adopt and card.is_offered(build_time(), settings.timezone)
+            is_on_offer = settings.adopt and is_offered(card, settings, build_time())
             if card.delivery and address_of(card.delivery.path) == address:
                 delivered.add(source)
-            elif card.delivery or store.owner_of(card.id) or is_offered:
+            elif card.delivery or store.owner_of(card.id) or is_on_offer:
                 (current if address_of(card.path) == address else former).add(source)
     sources = delivered or current or former
     # The wrong article's text would become the platform's next revision, so never guess.

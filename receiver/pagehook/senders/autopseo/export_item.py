@@ -7,6 +7,7 @@ from pagehook.content.model.dates import iso_moment
 from pagehook.content.model.record import PARAMS, Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import without_switches
+from pagehook.content.model.visibility import url_of
 from pagehook.content.store import Store
 from pagehook.project.addresses import address_of, is_under, words_of
 from pagehook.project.documents import Document, without_nulls
@@ -34,7 +35,7 @@ def export_item(record: Record, store: Store, settings: Settings) -> Document:
         "owner": record.id if books else store.owner_of(record.id),
         "slug": slug,
         "path": path,
-        "url": settings.url(record.editions()[0][0].address(settings)),
+        "url": url_of(record, settings),
         "lang": article.lang or settings.default_language,
         "type": type_key(record.content_type, settings),
         "version": record.version,

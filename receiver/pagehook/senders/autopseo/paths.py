@@ -6,7 +6,7 @@ from pagehook.content.changes.door import Door, Verdict
 from pagehook.content.changes.values import AddValue, CheckValue, RemoveValue
 from pagehook.project.documents import Document
 from pagehook.senders.autopseo.payloads import part_of, request_of, stamp_of
-from pagehook.senders.events import Answer, RefusalError, accepted
+from pagehook.senders.events import Answer, RefusalError, accepted, stored_answer
 
 _INVALID = "invalid_value"
 
@@ -22,8 +22,7 @@ class _CheckRequest(msgspec.Struct):
 
 def add(body: Document, door: Door) -> Answer:
     change = AddValue(part_of(body, "path", invalid=_INVALID), stamp_of(body))
-    outcome = accepted(door.apply(change), invalid=_INVALID)
-    return Answer(200, {"ok": True, "url": outcome.url}, outcome.verdict)
+    return stored_answer(accepted(door.apply(change), invalid=_INVALID), {})
 
 
 def remove(body: Document, door: Door) -> Answer:

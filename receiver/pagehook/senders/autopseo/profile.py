@@ -2,6 +2,7 @@
 
 from pagehook.content.model.cards import ArticleCard
 from pagehook.content.model.schedule import build_time
+from pagehook.content.model.visibility import live_editions
 from pagehook.content.store import Store
 from pagehook.project.addresses import slug_of
 from pagehook.project.documents import Document
@@ -17,9 +18,9 @@ def profile(store: Store, settings: Settings) -> Document:
     }
     languages: set[str] = set()
     categories: dict[str, str] = {}
-    now, zone = build_time(), settings.timezone
+    now = build_time()
     for _, _, card in store.catalogue.starting("export:"):
-        if isinstance(card, ArticleCard) and (public := card.public_editions(now, zone)):
+        if isinstance(card, ArticleCard) and (public := live_editions(card, settings, now)):
             key = type_key(card.type, settings)
             kind = types.setdefault(key, {"key": key, "name": "", "path": card.type.path})
             kind["name"] = kind["name"] or card.type.name
