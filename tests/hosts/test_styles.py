@@ -25,6 +25,13 @@ PAGES = (
 PAGES += ("/日/a", "/answers/v1.2", "/functions", "/functions/sum")
 KEPT = {"/2019/post": ".html", "/2019/旧": ".html", "/about": "/", "/about/团队": "/"}
 KEPT |= {"/machine learning/what,why": ".html", "/c++/it's q&a=@!": "/"}
+MISSING = (
+    ("/answers/gone", 410, "Page not found"),
+    ("/nothing", 404, "Page not found"),
+    ("/design", 404, "Page not found"),
+    ("/de/answers/gone", 410, "Seite nicht gefunden"),
+    ("/de/answers/no/thing", 404, "Seite nicht gefunden"),
+)
 FILES = ("proof.html", "demo/index.html", "LICENSE", "a.b/c.txt", "字 +a.csv")
 
 
@@ -50,7 +57,7 @@ def build(root, host, style, prefix, earlier=None):
         site.write(f"templates/static/{file}", f"This is {file}")
     for path in ("/answers/旧", "/answers/moved"):
         site.update(article("moved", path=path))
-    site.publish(article("gone"))
+    site.publish(article("gone", de=True))
     site.build()
     site.unpublish(article("gone"))
     configure(style)
@@ -143,7 +150,7 @@ def requests(host, ending, prefix, get):
 
     for spelling in SPELLINGS:
         assert_leads(f"{prefix}/answers/旧{spelling}", f"{prefix}/answers/moved{ending}")
-        for path, expected in (("/answers/gone", 410), ("/nothing", 404)):
+        for path, expected, words in MISSING:
             status, location, body, _ = get(prefix + path + spelling)
             if host in (
                 "cloudflare",
@@ -151,7 +158,7 @@ def requests(host, ending, prefix, get):
             ):  # they have no 410, and their rules cannot see the files
                 expected = 404
                 status, _, body, _ = get(location or prefix + path + spelling)
-            assert (status, "Page not found" in body) == (expected, True), (path, spelling, status)
+            assert (status, words in body) == (expected, True), (path, spelling, status)
         for path in ("//example.org", "/%2Fexample.org", "//answers", "/answers%2Ehtml"):
             location = get(prefix + path + spelling)[1]
             assert not location.startswith("//")

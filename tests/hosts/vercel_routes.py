@@ -37,6 +37,8 @@ class VercelRoutes:
             elif not file and (found := re.match(route["src"], path)):
                 target = route.get("dest") or route["headers"].get("Location", "")
                 target = found.expand(re.sub(r"\$(\d)", r"\\g<\1>", target))
+                if "dest" in route and "status" in route:
+                    return route["status"], "", self._file(target).read_text(), headers
                 if "status" in route:
                     return route["status"], target + mark + query, "", headers
                 for name, value in route.get("headers", {}).items():

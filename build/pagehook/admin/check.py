@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pagehook.admin.link_targets import LinkTargets, anchors_in, read_page, site_path
+from pagehook.admin.naming import lost_featured, untranslated_names
 from pagehook.admin.translations import file_of_language, old_translations
 from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.content.sources import parse_record, read_texts
@@ -24,10 +25,13 @@ from pagehook.site.html.shortcodes import unknown_shortcodes
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.outputs.crawlers import robots_advice
 from pagehook.site.plan.claims import Listing, Page, Redirect
+from pagehook.site.reader import SiteReader
+from pagehook.site.theme.choice import for_layout
 from pagehook.site.theme.files import load_theme
 from pagehook.system.workers import available_workers, batched, spread
 
 _BATCH = 200
+_USUAL_LAYOUTS = ("default", "page", "post", "single")  # other generators' names for article.html
 # In text and in attribute values `<` is escaped, so this matches only real tags.
 _REFERENCE = re.compile(
     r'<(?:a|link|img|script|source|track|video|audio)\b[^<>]*? (?:href|src)="([^"]*)"'
@@ -62,6 +66,8 @@ def check(folders: Folders, progress: Progress = lambda phase, done, total: None
     targets, pages = LinkTargets(Output(folders, settings), settings, built.rules()), built.pages()
     problems = {*read_topics(folders)[1], *_dead_redirects(built, targets)}
     problems.update(old_translations(Catalogue(folders), settings))
+    reader = SiteReader(built.records.plan, settings)
+    problems.update(untranslated_names(reader, settings, pages), lost_featured(reader, settings))
     sharers: defaultdict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
     workers = available_workers() if len(pages) > _BATCH else 1
     work = partial(_examine_batch, folders, settings, set(load_theme(folders).templates))
@@ -141,11 +147,15 @@ def _source_faults(
     folders: Folders, page: Page, file: str, templates: Container[str]
 ) -> tuple[list[str], list[Problem]]:
     try:
-        copy = copy_of(parse_record(folders, page.source, read_texts(folders, page.files)), page)
+        record = parse_record(folders, page.source, read_texts(folders, page.files))
+        copy = copy_of(record, page)
     except (ContentError, OSError, KeyError):
         return [], []  # the build has reported it
     removed = sorted({item for part in copy.sections for item in removed_from(part.body_html)})
     faults = [f"lost this to the sanitiser: {', '.join(removed)}"] if removed else []
     if not page.summary:
         faults.append("has no description, and no text to make one from")
+    layout = record.params(page.lang).get("layout")
+    if layout and layout not in _USUAL_LAYOUTS and not for_layout(templates, layout):
+        faults.append(f"has the usual layout, since you have added no templates/{layout}.html")
     return faults, unknown_shortcodes(copy, file, templates)

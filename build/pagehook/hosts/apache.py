@@ -15,6 +15,8 @@ from pagehook.hosts.rules import (
     Rule,
     by_need,
     config_file,
+    error_folders,
+    folder_pattern,
     literal_pattern,
 )
 from pagehook.hosts.spellings import former_endings, html_patterns, in_turn
@@ -56,6 +58,17 @@ def _pages(settings: Settings) -> Iterator[str]:
             yield rf"RewriteRule {pattern}\z - [R=404]"
 
 
+def _error_pages(settings: Settings, rules: list[Rule]) -> Iterator[str]:
+    def documents(folder: str) -> list[str]:
+        page = settings.href(f"{folder}/404.html")
+        return [f"ErrorDocument {status} {page}" for status in (404, 410)]
+
+    yield from documents("")
+    for folder in reversed(error_folders(rules)):
+        yield f'<If "%{{REQUEST_URI}} =~ m#{folder_pattern(settings, folder)}#">'
+        yield from (*documents(folder), "</If>")
+
+
 def _htaccess(settings: Settings, rules: list[Rule]) -> str:
     prefix = unquote(settings.prefix)
     mount = literal_pattern(prefix)
@@ -70,7 +83,7 @@ def _htaccess(settings: Settings, rules: list[Rule]) -> str:
         "<IfModule mod_mime.c>",
         (f'AddType "{kind}" .{extension}' for extension, kind in TYPES.items()),
         "</IfModule>",
-        (f"ErrorDocument {status} {settings.prefix}/404.html" for status in (404, 410)),
+        _error_pages(settings, rules),
         "<IfModule mod_headers.c>",
         (f'Header always set {name} "{value}"' for name, value in SECURITY_HEADERS.items()),
         f'Header set Cache-Control "{REVALIDATE}"',

@@ -14,6 +14,8 @@ from pagehook.hosts.rules import (
     Host,
     Rule,
     config_file,
+    error_folders,
+    folder_pattern,
     lines,
     literal_pattern,
 )
@@ -70,6 +72,10 @@ def _caddyfile(settings: Settings, rules: list[Rule]) -> str:
     strip = f'\turi strip_prefix "{prefix}"\n' if prefix else ""
     security = lines(f'\t\t{name} "{value}"' for name, value in SECURITY_HEADERS.items())
     html = lines(f'\t\t"~^{pattern}$" .html' for pattern in html_patterns(settings, rules, _RULES))
+    errors = lines(
+        f'\t\t\t"~{folder_pattern(settings, folder)}" "{folder}/404.html"'
+        for folder in error_folders(rules)
+    )
     return config_file(f"""\
 @pagehook_site path_regexp "^{literal_pattern(prefix)}(/|$)"
 route @pagehook_site {{
@@ -117,7 +123,10 @@ route @pagehook_site {{
 handle_errors {{
 	@pagehook_missing expression `{{http.error.status_code}} in [404, 410]`
 	route @pagehook_missing {{
-		rewrite * /404.html
+		map {{http.request.orig_uri.path}} {{pagehook_errors}} {{
+{errors}			default /404.html
+		}}
+		rewrite * {{pagehook_errors}}
 		file_server
 	}}
 }}""")

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pagehook.hosts.redirects_file import headers, literal_location, source_of
-from pagehook.hosts.rules import Host, Limit, Rule, config_file
+from pagehook.hosts.rules import Host, Limit, Rule, config_file, error_folders
 from pagehook.hosts.spellings import in_each_spelling
-from pagehook.project.addresses import served_at
+from pagehook.project.addresses import encoded, is_under, served_at
 from pagehook.project.settings import Settings
 
 _RULES = 10_000  # Netlify has no fixed cap, but advises against more
@@ -23,16 +23,21 @@ def _redirects(settings: Settings, rules: list[Rule]) -> str:
         for rule in in_each_spelling(settings, rules)
     ]
     written_as = {rule.address for rule in former}
+    folders = [folder.lower() for folder in error_folders(rules)]
     answers: dict[str, str] = {}
     for rule in former:
         lowered = served_at(rule.address, settings.host)
         for address in (rule.address, *({lowered} - written_as)):
             if source := source_of(settings, rule._replace(address=address)):
-                answer = f"{literal_location(rule)} 301!" if rule.location else "/404.html 410!"
+                folder = next((f for f in folders if is_under(address.lower(), f)), "")
+                gone = f"{encoded(folder)}/404.html 410!"
+                answer = f"{literal_location(rule)} 301!" if rule.location else gone
                 answers.setdefault(source, answer)
     written = [f"{source} {answer}" for source, answer in answers.items()]
     mount = [f"{settings.prefix} / 200", f"{settings.prefix}/* /:splat 200"]
-    return config_file(written[:_RULES], mount if settings.prefix else [])
+    # Under a sub-path, such a rule would hide the pages that the mount leads to.
+    errors = (f"{folder}/* {folder}/404.html 404" for folder in map(encoded, folders))
+    return config_file(written[:_RULES], mount if settings.prefix else errors)
 
 
 def _too_many(files: Iterable[str], count: int) -> str:

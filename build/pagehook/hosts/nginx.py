@@ -15,6 +15,8 @@ from pagehook.hosts.rules import (
     Rule,
     assets_path,
     config_file,
+    error_folders,
+    folder_pattern,
     literal_pattern,
 )
 from pagehook.hosts.spellings import exact_rules, html_patterns, in_turn
@@ -121,7 +123,15 @@ def _server(settings: Settings, rules: list[Rule]) -> str:
     home = _block(f"= {_quoted(prefix)}", f"rewrite ^ {_quoted(f'{prefix}/')} last;")
     return config_file(
         "absolute_redirect off;",
-        f"error_page 404 410 {_quoted(f'{prefix}/404.html')};",
+        f"set $pagehook_errors {_quoted(prefix)};",
+        (
+            _if(
+                f"$uri ~ {_quoted(folder_pattern(settings, folder))}",
+                f"set $pagehook_errors {_quoted(prefix + folder)}",
+            )
+            for folder in reversed(error_folders(rules))
+        ),
+        "error_page 404 410 $pagehook_errors/404.html;",
         'set $pagehook_html "";',
         (
             _if("$uri ~ " + _quoted(rf"^{mount}{pattern}\z"), "set $pagehook_html .html")

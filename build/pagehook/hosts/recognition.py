@@ -10,7 +10,7 @@ import msgspec
 from pagehook.hosts import host_files
 from pagehook.hosts.rules import ASSETS, NOTICE, SEARCH
 from pagehook.hosts.stubs import stub_page
-from pagehook.project.addresses import address_of_exact_file
+from pagehook.project.addresses import ERROR_PAGE, address_of_exact_file
 from pagehook.project.documents import Document
 from pagehook.project.settings import Settings
 
@@ -68,7 +68,7 @@ def _is_page(file: str, settings: Settings, text: str) -> bool:
         return True
     has_our_frame = FRAME in text
     canonical = canonical_of(text)
-    if file == "404.html":
+    if f"/{file}".endswith(ERROR_PAGE):
         return has_our_frame and not canonical
     if address := address_of_exact_file(file):
         own = {settings.url(address), settings.url(f"/{file}")}

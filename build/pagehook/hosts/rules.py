@@ -53,8 +53,8 @@ class Rule(NamedTuple):
     location: str  # encoded, and ready for the Location header; "" for a withdrawn page
     shadowed: bool = False  # a live page differs from it only in case
     # Besides former addresses: one that must answer as it is, though the style would not spell it
-    # so; another spelling of such an address; and a folder that is renamed.
-    kind: Literal["former", "own", "spelling", "renamed"] = "former"
+    # so; another spelling of such an address; a folder that is renamed; one with its own 404 page.
+    kind: Literal["former", "own", "spelling", "renamed", "errors"] = "former"
 
     def path(self, settings: Settings) -> str:
         """The decoded path of the request."""
@@ -89,6 +89,16 @@ def by_need(rules: list[Rule]) -> list[Rule]:
     """Former addresses, for when rules run out: first those without a stub page, last the 410s."""
     former = (rule for rule in rules if rule.kind == "former")
     return sorted(former, key=lambda r: (not r.location, not r.shadowed and can_stub(r.address)))
+
+
+def error_folders(rules: list[Rule]) -> list[str]:
+    """Those that have a 404 page of their own, each before the ones that it is in."""
+    return sorted((rule.address for rule in rules if rule.kind == "errors"), reverse=True)
+
+
+def folder_pattern(settings: Settings, folder: str) -> str:
+    """For the decoded path of a request at or below a folder."""
+    return f"^{literal_pattern(unquote(settings.prefix) + folder)}(/|$)"
 
 
 def can_stub(address: str) -> bool:

@@ -71,7 +71,7 @@ def html_patterns(settings: Settings, rules: list[Rule], most: int) -> list[str]
         return [r".*\.html"]
     endings = "|".join(map(literal_pattern, SPELLINGS))
     named = (f"(?:{some})(?:{endings})" for some in _alternatives(map(literal_pattern, own)))
-    return [rf"(?:/404\.html|{PROOF_PATTERN})", *named]
+    return [rf"(?:.*/404\.html|{PROOF_PATTERN})", *named]
 
 
 def _alternatives(patterns: Iterable[str]) -> Iterator[str]:

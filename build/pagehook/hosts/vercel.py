@@ -14,6 +14,7 @@ from pagehook.hosts.rules import (
     assets_path,
     by_need,
     config_file,
+    error_folders,
     literal_pattern,
 )
 from pagehook.hosts.spellings import PROOF_PATTERN, former_endings, home_rules
@@ -82,7 +83,7 @@ def _spellings(settings: Settings, rules: list[Rule]) -> list[Document]:
     return redirects
 
 
-def _rewrites(settings: Settings, has_clean_urls: bool) -> list[Document]:
+def _rewrites(settings: Settings, rules: list[Rule], has_clean_urls: bool) -> list[Document]:
     """They apply to a path that is no file, and each in turn until one is."""
     mount = _literal(settings.prefix)
     pairs = [(mount, "/"), (f"{mount}/:path(.*)", "/:path")] if mount else []
@@ -92,7 +93,16 @@ def _rewrites(settings: Settings, has_clean_urls: bool) -> list[Document]:
             for source, file in _OTHER_FILES
             for start in dict.fromkeys((mount, ""))
         ]
-    return [{"source": source, "destination": file} for source, file in pairs]
+    errors: list[Document] = [
+        {
+            "source": f"{start}{_literal(folder)}/(.*)",
+            "destination": f"{folder}/404{'' if has_clean_urls else '.html'}",
+            "statusCode": 404,
+        }
+        for folder in map(encoded, error_folders(rules))
+        for start in dict.fromkeys((mount, ""))
+    ]
+    return [*({"source": source, "destination": file} for source, file in pairs), *errors]
 
 
 def _config(settings: Settings, rules: list[Rule]) -> str:
@@ -122,7 +132,7 @@ def _config(settings: Settings, rules: list[Rule]) -> str:
             for source, headers in by_source.items()
         ],
     }
-    if rewrites := _rewrites(settings, has_clean_urls):
+    if rewrites := _rewrites(settings, rules, has_clean_urls):
         config["rewrites"] = rewrites
     return encode_document(config).decode()
 

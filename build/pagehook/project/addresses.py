@@ -18,6 +18,7 @@ from pagehook.system.digests import digest
 SEGMENT_BYTES = 250  # leaves room for ".html" in a 255-byte file name
 ENDINGS = {"plain": "", "slash": "/", "html": ".html"}  # of each `url_style`
 SPELLINGS = ("", "/", ".html", "/index.html")  # the endings with which a page may be asked for
+ERROR_PAGE = "/404.html"  # in any folder; no page can have that name
 RENAMED = "_ph-"  # begins the name of a folder that a host would not upload under its own
 
 # Nearly every real path matches, and is then its own address and its own URL.

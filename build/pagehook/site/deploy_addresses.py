@@ -19,7 +19,7 @@ from pagehook.site.plan.former import is_page
 
 
 def _is_ambiguous(file: str) -> bool:
-    return file.endswith(".html") and file != "404.html" and not f"/{file}".endswith("/index.html")
+    return file.endswith(".html") and not f"/{file}".endswith(("/404.html", "/index.html"))
 
 
 class FileAddresses:

@@ -16,6 +16,7 @@ from pagehook.site.report import Report
 from pagehook.system.workers import batched
 
 _AT_ONCE = 5000  # rows of a large plan
+_FEW = 200  # outputs that a change wakes; any more wait for the pages that did change
 _EDITED = (
     "was edited in the output folder, which every build overwrites; "
     "put your own files in templates/static/"
@@ -51,13 +52,15 @@ class Pending:
         plan = self._plan
         keys, topics, plan.decided, plan.touched = plan.decided, plan.touched, {}, set()
         if self.has_readers:
-            keys |= dict.fromkeys(self._ledger.readers_of({token(topic) for topic in topics}))
+            readers = self._ledger.readers_of({token(topic) for topic in topics})
+            woken = [key for key in readers if key not in keys and key not in self._waiting]
+            self.add(woken, earliest=Turn.LATER if len(woken) > _FEW else Turn.FIRST)
         if plan.lost_pages or self._articles_changed or not plan.summary.articles:
             plan.lost_pages, self._articles_changed = [], False
             plan.summary.note_articles_changed()
         self.add(keys)
 
-    def add(self, keys: Iterable[str]) -> None:
+    def add(self, keys: Iterable[str], earliest: Turn = Turn.FIRST) -> None:
         for some in batched(list(keys), _AT_ONCE):
             self._plan.trim()
             self._plan.slots.prefetch(some)
@@ -67,7 +70,9 @@ class Pending:
                     self._drop(key)
                 elif turn := claim.turn():
                     file = claim.file() or ""
-                    self._waiting[key] = _Queued(turn, claim.order(), file, claim.origin())
+                    self._waiting[key] = _Queued(
+                        max(turn, earliest), claim.order(), file, claim.origin()
+                    )
                     self._records.state.unclaimed.discard(key)
 
     def _drop(self, key: str) -> None:

@@ -180,9 +180,9 @@ def _render(renderer: Renderer, page: Page) -> Steps:
         ),
     )
     yield
-    template = for_layout(renderer.theme, params.get("layout")) or for_type(
-        renderer.theme, getattr(around.type, "key", ""), "article.html"
-    )
+    templates, key = renderer.theme.templates, getattr(around.type, "key", "")
+    template = for_layout(templates, params.get("layout"))
+    template = template or for_type(templates, key, "article.html")
     html = renderer.render(template, lang, page=shown, article=article, listing=listing)
     yield
     return html

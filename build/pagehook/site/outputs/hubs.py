@@ -90,7 +90,10 @@ def _render(renderer: Renderer, claim: Listing) -> bytes:
         ),
     )
     return renderer.render(
-        for_type(renderer.theme, hub.type_key, f"{kind}.html"), lang, page=page, listing=listing
+        for_type(renderer.theme.templates, hub.type_key, f"{kind}.html"),
+        lang,
+        page=page,
+        listing=listing,
     )
 
 

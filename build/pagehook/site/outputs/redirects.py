@@ -18,6 +18,7 @@ from pagehook.project.addresses import (
 )
 from pagehook.project.settings import Settings
 from pagehook.site.html.links import Destination, follow, in_language, link_name, outside_location
+from pagehook.site.outputs.not_found import NotFound, rules_for_hosts
 from pagehook.site.plan import lists
 from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.claims import (
@@ -175,7 +176,7 @@ def _unusual(claim: Claim, file: str, settings: Settings) -> list[str]:
         is_dotted = settings.ending and "." in bare(address).rpartition("/")[2]
         is_unusual = address and (ending_of(address) != settings.ending or is_dotted)
         return [address] if is_unusual and not isinstance(claim, Stub) else []
-    if file in ("404.html", "index.html") or not is_public(file):
+    if file in ("404.html", "index.html") or isinstance(claim, NotFound) or not is_public(file):
         return []
     if file.endswith("/index.html"):
         return [address, address.removesuffix("index.html")]
@@ -226,6 +227,7 @@ def _render_host_file(renderer: Renderer, claim: HostFile) -> bytes:
         for rule in renderer.reader.first(lists.RULES, RedirectRule)
     ]
     found += _own_rules(renderer, {rule.address for rule in found})
+    found += rules_for_hosts(renderer)
     return host_of(settings).files[claim.file()](settings, sorted(found)).encode()
 
 

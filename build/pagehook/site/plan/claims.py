@@ -228,7 +228,7 @@ class Listing(Html):
 
 
 class Generated(File):
-    """A file made from the site as a whole: a feed, a sitemap, the 404 page."""
+    """A file made from the site as a whole: a feed, a sitemap, a 404 page."""
 
     def rank(self) -> str:
         return "3"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from pagehook.hosts import host_of
-from pagehook.project.addresses import bare, ending_of, page_file, spelt
+from pagehook.project.addresses import ERROR_PAGE, bare, ending_of, page_file, spelt
 from pagehook.project.settings import Settings
 from pagehook.site.plan.addresses import SHARED
 from pagehook.site.plan.claims import Claim, Generated, Html, Redirect, Turn
@@ -27,7 +27,7 @@ def spellings(address: str, settings: Settings, former: Sequence[Settings]) -> l
 def is_page(claim: Claim) -> bool:
     """Not a file of the owner's, which is at its name whatever the style."""
     if isinstance(claim, Generated):
-        return claim.file() == page_file(claim.address) and claim.address != "/404.html"
+        return claim.file() == page_file(claim.address) and not claim.address.endswith(ERROR_PAGE)
     return isinstance(claim, Html)
 
 
