@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -163,7 +164,7 @@ def test_a_lost_record_strands_nothing_and_takes_nothing(site, damage, memory):
     [style] = (name for name in live(site) if name.endswith(".css"))
     foreign = {
         "mine.html": f'<link rel="stylesheet" href="/{style}"><a href="/own">Mine</a>'.encode(),
-        "answers/copy.html": live(site)["404.html"],
+        "answers/copy.html": re.sub(b"(?s)<section.*</section>", b"", live(site)["404.html"]),
         "photo.png": b"Mine",
     }
     for name, data in foreign.items():

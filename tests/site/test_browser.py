@@ -73,7 +73,7 @@ def test_a_reader_gets_from_home_to_an_article_and_its_translation(sample, tab):
     tab.locator("summary").click()
     tab.get_by_role("link", name="Deutsch").click()
     expect(tab.locator("h1")).to_contain_text("Welche Weiterleitung")
-    tab.get_by_role("link", name="Canonical-Link").click()
+    tab.get_by_role("link", name="Canonical-Link", exact=True).click()
     expect(tab).to_have_url(f"{url}/de/answers/canonical-link")
     assert all(request.startswith(url) and not request.endswith(".js") for request in requests)
 

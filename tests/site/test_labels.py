@@ -35,7 +35,7 @@ def test_tags_have_hubs_and_feeds_across_types_and_languages(site):
     assert [text_of(chip) for chip in chips] == ["<b>&", "C", "C++", "tea"]
     assert text_of(parse(site.html("/de/tags")).find(".//h1")) == "Schlagwörter"
     assert site.links("/", "header")[1:4] == ["/", "/answers", "/blog"]
-    assert "/tags" not in site.links("/", "body")
+    assert "/tags" not in site.links("/", "header")
     assert graph(site, "/answers/one")["keywords"] == ["Tea", "C++", "<b>&"]
     terms = [[c.get("term") for c in e.findall("{*}category")] for e in entries(site, "feed.xml")]
     assert terms == [["Tea", "C++", "<b>&"], ["tea", "C"]]

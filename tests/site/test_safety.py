@@ -19,7 +19,8 @@ def built(site):
 
 @pytest.mark.parametrize("cache_lost", [False, True])
 def test_a_broken_file_keeps_its_page_while_others_build_and_go(built, cache_lost):
-    page = re.sub('<li><a href="/answers/two">.*</li>', "", built.html("/answers/one"))
+    teaser = '<li class="card">\n.*<a href="/answers/two">.*</li>'
+    page = re.sub(teaser, "", built.html("/answers/one"))
     built.unpublish(article("two"))
     built.publish(article("three"))
     good = (built.root / "content/articles/one.json").read_bytes()

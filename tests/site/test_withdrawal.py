@@ -1,6 +1,7 @@
 """Withdrawn means gone, whatever else is broken or lost."""
 
 import gzip
+import re
 import shutil
 
 import pytest
@@ -133,7 +134,7 @@ def test_a_lost_record_strands_nothing_and_takes_nothing_foreign(built, cache_lo
     built.page("answers/secret.pdf", "%PDF")
     built.build()
     foreign = {
-        "copy.html": built.read("404.html").encode(),
+        "copy.html": re.sub("(?s)<section.*</section>", "", built.read("404.html")).encode(),
         "answers/mine.html": b'<link rel="canonical" href="https://example.com/answers/mine">'
         b'<link href="/ph-assets/style.css"><p>Mine',
         "answers/mine.pdf": b"%PDF",
