@@ -17,7 +17,7 @@ from pagehook.content.model.schedule import build_time
 from pagehook.content.model.values import TypedPath
 from pagehook.content.naming import stamp_of_naming
 from pagehook.content.page_settings import permalinks_of, zone_of
-from pagehook.content.sources import MOVES, is_article, read_card
+from pagehook.content.sources import MOVES, is_article, is_draft_file, read_card
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
@@ -104,7 +104,7 @@ def _read(
     card, fault = _card_or_fault(folders, source, list(stats))
     blocked = _obstacles(folders, files if fault else files - stats.keys())
     above = _obstacles(folders, dict(files_above(folders, stats))) if is_page else {}
-    if blocked or above:
+    if (blocked or above) and not is_draft_file(source):
         # A file that cannot be reached is not deleted, and its readable fellows may be drafts.
         rest = _card_or_fault(folders, source, [file for file in stats if file not in blocked])
         withheld = _withheld_by(folders, *rest) if source in stats and source not in blocked else []

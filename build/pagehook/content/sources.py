@@ -8,6 +8,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import file_digest
 
 import msgspec
@@ -49,8 +50,15 @@ def source_of(file: str) -> str | None:
     if folder in ("pages", "media") and rest:
         if page := split_page_name(file):
             return page[0]
-        return None if is_in_drafts(file) else file  # so that no link can publish it
+        return file
     return None
+
+
+def is_draft_file(source: str) -> bool:
+    """An image or the like in a folder of drafts. No link can publish it, and no fault counts."""
+    return (
+        source.startswith(("pages/", "media/")) and is_in_drafts(source) and not is_article(source)
+    )
 
 
 def is_article(source: str) -> bool:
@@ -144,6 +152,10 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
         return cards.AdoptionCard(adoption.article_id, adoption.external_id, adoption.path)
     if source.startswith("paths/"):
         return cards.value_card(Record.of(decode_document(read_texts(folders, files)[source])))
+    if is_draft_file(source):
+        with suppress(Exception):  # whatever an image library makes of it
+            return cards.DraftFileCard(_media_card(folders, source))
+        return cards.DraftFileCard(None)
     if not is_article(source) or _is_plain_html(folders, source, files):
         return _media_card(folders, source)
     texts = read_texts(folders, [file for file in files if not file.startswith(MOVES)])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pagehook.content.acknowledged import COPIED
 from pagehook.content.naming import stamp_of_naming
 from pagehook.content.page_settings import permalinks_of
-from pagehook.content.sources import is_ignored, source_of
+from pagehook.content.sources import is_draft_file, is_ignored, source_of
 from pagehook.project.folders import LOST_AND_FOUND, Folders
 from pagehook.project.problems import Problem
 from pagehook.system.files import DANGLING, stamp_of, walk
@@ -37,7 +37,7 @@ def survey(folders: Folders) -> Survey:
         stamps[source] = (stamps[source] or 0) ^ stamp_of_naming(folders, source, rules)
     folders.require_content()  # it may have gone during the walk
     for name, reason in sorted(reasons.items()):
-        if source := source_of(name):
+        if source := None if is_draft_file(name) else source_of(name):
             stamps[source] = None
             found.companions.setdefault(source, []).append(name)
         is_ours = source or f"{name}/" in _SOURCE_FOLDERS

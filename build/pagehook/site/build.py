@@ -62,6 +62,7 @@ class Build:
         self.look = self._forget_outdated_plan() or look
         self.plan = self.records.plan
         self.planner = Planner(self.plan, KINDS, self.settings, self.now, theme.former_settings)
+        self.planner.shows_drafts = tools.folders.is_preview
         self.ownership = Ownership(self.records, self.output)
         self.pending = Pending(self.ledger, self.records, self.ownership, self.report)
 
@@ -96,7 +97,8 @@ class Build:
         with suppress(SetupError):  # it has since become one of the site's own folders
             if (former := Output(folders, before)).folder != self.output.folder:
                 self.report.removed += remove_our_files(former)
-        self.report.problems += note_settings(folders, before, self.settings)
+        if not folders.is_preview:
+            self.report.problems += note_settings(folders, before, self.settings)
         self.records = self.ledger.forget_plan(state)
         self.report.problems += outgrown.recall(folders, self.records.plan.summary)
         state.basis = basis
@@ -171,7 +173,8 @@ class Build:
         records, ledger, tools = self.records, self.ledger, self.tools
         # Whatever happens from here on, the next build knows which files we may have touched.
         self.ownership.record.save()
-        outgrown.note(tools.folders, self.plan)
+        if not tools.folders.is_preview:
+            outgrown.note(tools.folders, self.plan)
         ledger.commit(records)
         round_ = Round(
             tools.folders,

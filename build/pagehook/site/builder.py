@@ -59,7 +59,10 @@ class Builder:
                 if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
                     raise
                 logging.getLogger("pagehook").warning("Making the cache anew: %r", error)
-                self._discard_databases()
+                if self._folders.is_preview and isinstance(error, CacheLostError):
+                    self._tools.ledger.database.discard()  # a real build may be refilling the rest
+                else:
+                    self._discard_databases()
                 report = self._build(theme, scan=True, look=True)
         report.problems += self._settings_problems
         report.seconds = time.perf_counter() - started

@@ -39,7 +39,11 @@ class _Server(uvicorn.Server):
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 @click.option("--bind", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-build", is_flag=True, help="Run the receiver alone.")
-@click.option("--reload", is_flag=True, help="Preview: the browser follows edits. Nothing is sent.")
+@click.option(
+    "--reload",
+    is_flag=True,
+    help="Preview, with drafts: the browser follows edits. Nothing is sent.",
+)
 @click.option("--log-format", type=click.Choice(["plain", "json"]), default="plain")
 def command(
     folders: Folders, port: int, bind: str, no_build: bool, reload: bool, log_format: str

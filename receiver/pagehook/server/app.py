@@ -5,6 +5,7 @@ answered. Everything else happens behind the answer, and service.py sets that go
 """
 
 import asyncio
+import logging
 import math
 import time
 from collections.abc import AsyncIterator, Callable
@@ -118,13 +119,17 @@ def create_app(
         for end in ("", "/")  # senders follow no redirect
     ]
     routes.append(Route(HEALTH_PATH, health))
-    if service.builder:
-        from pagehook.server.preview import REVISION_PATH, Preview
+    settings = service.receiver.settings
+    if service.builder and service.drafts_builder:
+        from pagehook.server.preview import Preview
+
+        preview = Preview(folders, settings, service.builder, service.drafts_builder)
+        routes += preview.routes
+        logging.getLogger("pagehook").info(
+            "Drafts show only on this machine. From elsewhere, first open %s", preview.unlock_link
+        )
+    elif service.builder:
         from pagehook.server.site_files import SiteFiles
 
-        preview = Preview(service.builder) if reload else None
-        if preview:
-            routes.append(Route(REVISION_PATH, preview.revision))
-        files = SiteFiles(folders, service.receiver.settings, preview.decorate if preview else None)
-        routes.append(Route("/{path:path}", files.respond))
+        routes.append(Route("/{path:path}", SiteFiles(folders, settings).respond))
     return Starlette(routes=routes, lifespan=lifespan)

@@ -28,11 +28,19 @@ class LiveBuilder(ReportedTask):
     is_patient = False
 
     def __init__(
-        self, folders: Folders, health: Health, on_built: Callable[[Report], None] | None = None
+        self,
+        folders: Folders,
+        health: Health,
+        on_built: Callable[[Report], None] | None = None,
+        *,
+        after: "LiveBuilder | None" = None,
     ) -> None:
+        """It gives way to the builder that it runs `after`, for which a browser is waiting."""
         super().__init__(health.part("build"))
         self._folders = folders
         self._on_built = on_built
+        self._after = after
+        self._label = "Preview: " if folders.is_preview else ""
         self._preparer = Preparer(folders, self.nudge)
         self._indexer = IndexTask(folders, health, self.nudge)
         self._lock = threading.Lock()
@@ -41,7 +49,7 @@ class LiveBuilder(ReportedTask):
         self._scan = self._look = True
         self._next_due: datetime | None = None
         self._problems: list[Problem] = []
-        self.errors = ""
+        self.errors: list[Problem] = []
         self.revision = 0  # rises whenever a reader would see something else
 
     def start(self) -> None:
@@ -83,7 +91,15 @@ class LiveBuilder(ReportedTask):
             seen = self._changes
             time.sleep(_QUIET_SECONDS)
 
+    def _give_way(self) -> None:
+        first, deadline = self._after, time.monotonic() + _GATHER_SECONDS[1]
+        while first and first.behind_seconds and not first.backoff.failures:
+            if time.monotonic() > deadline:
+                return
+            time.sleep(_QUIET_SECONDS)
+
     def _build(self) -> None:
+        self._give_way()
         self._let_burst_gather()
         with self._lock:
             scan, look, self._changes, self._look = self._scan, self._look, 0, False
@@ -92,9 +108,10 @@ class LiveBuilder(ReportedTask):
         self._scan, self._last_seconds = False, report.seconds
         report.problems += self._preparer.take(report.deferred, as_of=started)
         if scan or report.rendered or report.written or report.removed:
-            fields = {"event": "build"} | report.figures()
-            log.info("%s", report.summary(), extra={"fields": fields})
-        for problem in sorted(set(report.problems) - set(self._problems)):
+            fields = {"event": "preview" if self._label else "build"} | report.figures()
+            log.info("%s%s", self._label, report.summary(), extra={"fields": fields})
+        told = {*self._problems, *(self._after._problems if self._after else ())}
+        for problem in sorted(set(report.problems) - told):
             log.log(logging.WARNING if problem.warning else logging.ERROR, "%s", problem)
         self._next_due = report.next_due
         self._indexer.built(report)
@@ -109,9 +126,9 @@ class LiveBuilder(ReportedTask):
     def _show(self, problems: list[Problem], *, changed: bool) -> None:
         changed |= problems != self._problems
         self._problems = problems
-        self.errors = "\n".join([str(problem) for problem in problems if not problem.warning][:20])
+        self.errors = [problem for problem in problems if not problem.warning][:20]
         self.revision += changed
-        if self.errors:
-            self.part.failed(self.errors, subject=self.errors)
+        if errors := "\n".join(map(str, self.errors)):
+            self.part.failed(errors, subject=errors)
         else:
             self.part.works()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pagehook.project.folders import Folders
+from pagehook.project.folders import Folders, PreviewFolders
 from pagehook.project.notices import mute_notices
 from pagehook.senders.events import Answer
 from pagehook.senders.receiver import Receiver
@@ -40,10 +40,12 @@ class Service:
         self._covers = CoverFetcher(receiver.store, settings, self._changed)
         self._backup: BackupTask | None = None
         self.builder: LiveBuilder | None = None
+        self.drafts_builder: LiveBuilder | None = None
+        self._builders: list[LiveBuilder] = []
         # They start in this order, and stop in the other.
         self._tasks: list[Task | Watcher] = [Watcher(folders, self._changed), self._covers]
         if build:
-            self._add_builder(folders, deploys=not preview)
+            self._add_builder(folders, preview=preview)
         if not preview:
             self._backup = BackupTask(folders, settings, health)
             self._tasks += [
@@ -55,17 +57,20 @@ class Service:
             self._tasks.append(Upgrades(health, on_upgraded))
         self._tasks += [self.reception, health]
 
-    def _add_builder(self, folders: Folders, *, deploys: bool) -> None:
+    def _add_builder(self, folders: Folders, *, preview: bool) -> None:
         """Imports are local, so that the receiver alone loads none of the builder."""
         from pagehook.server import deployer, jobs, live
 
         settings, on_built = self.receiver.settings, None
-        if deploys:
+        if preview:  # its troubles are shown in the browser, and are not the site's
+            apart = Health(None, self.receiver.notices)
+            self.drafts_builder = live.LiveBuilder(PreviewFolders(folders.root), apart)
+        else:
             deploy = deployer.DeployTask(folders, settings, self.health)
             on_built = deploy.built
             self._tasks.append(deploy)
-        self.builder = live.LiveBuilder(folders, self.health, on_built)
-        self._tasks.insert(0, self.builder)
+        self.builder = live.LiveBuilder(folders, self.health, on_built, after=self.drafts_builder)
+        self._tasks[:0] = self._builders = [*filter(None, (self.drafts_builder, self.builder))]
         self.health.part("search", lambda: settings.get().search)
         self._covers.before_storing = partial(jobs.resize_cover, folders)  # so that no page waits
 
@@ -88,8 +93,8 @@ class Service:
 
     def _changed(self, look: bool = False) -> None:
         """`look` if more than content may have changed."""
-        if self.builder:
-            self.builder.nudge(look)
+        for builder in self._builders:
+            builder.nudge(look)
         if self._backup:
             self._backup.changed(look)
         if look:

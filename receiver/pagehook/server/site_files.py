@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 from stat import S_ISREG
+from typing import TypeVar
 from urllib.parse import unquote
 
 import msgspec
@@ -33,8 +34,10 @@ from pagehook.project.limits import PATH_SEGMENTS
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import CurrentSettings, Settings
 from pagehook.site.built import BuiltSite
-from pagehook.site.plan.claims import Claim, RedirectRule, Stub, file_key
+from pagehook.site.plan.claims import Claim, Page, RedirectRule, Stub, file_key
 from pagehook.site.plan.former import is_page
+
+T = TypeVar("T")
 
 _READ_AT_ONCE = 512 * 1024  # up to here, a thread would cost more than the read
 _DEEPEST = PATH_SEGMENTS + 2  # with a language's folder
@@ -45,8 +48,11 @@ class SiteFiles:
         self,
         folders: Folders,
         settings: CurrentSettings,
-        decorate: Callable[[bytes], bytes] | None = None,
+        decorate: Callable[[bytes, str], bytes] | None = None,
+        published: "SiteFiles | None" = None,
     ) -> None:
+        """`decorate` gets a page and its notice. A preview shows `published` foreign files too."""
+        self._published = published
         self._folders = folders
         self._settings = settings
         self._decorate = decorate
@@ -111,11 +117,14 @@ class SiteFiles:
         return None
 
     def _winner(self, key: str) -> Claim | None:
+        return self._look_up(self._built.winner, key)
+
+    def _look_up(self, find: Callable[[str], T], key: str) -> T | None:
         # Without the cache, the pages are still served and the stub pages still redirect.
         with suppress(sqlite3.Error, OSError, UnicodeError, msgspec.DecodeError):
             if self._built.database.path.exists():
                 self._built.database.follow()
-                return self._built.winner(key)
+                return find(key)
         return None
 
     def _error(self, settings: Settings, status: int, path: str = "") -> Response:
@@ -130,6 +139,17 @@ class SiteFiles:
         return StaticFiles(directory=self._folders.destination(output, "output"), check_dir=False)
 
     def _file(self, settings: Settings, file: str, asked: Headers) -> Response | None:
+        response = self._read(settings, file, asked)
+        if response is None and self._published:
+            return self._published.foreign_file(settings, file, asked)
+        return response
+
+    def foreign_file(self, settings: Settings, file: str, asked: Headers) -> Response | None:
+        """One that no build wrote."""
+        is_ours = self._look_up(self._built.ledger.has_file, file_key(file))
+        return None if is_ours else self._read(settings, file, asked)
+
+    def _read(self, settings: Settings, file: str, asked: Headers) -> Response | None:
         if not is_public(file):
             return None
         is_html = file.endswith(".html")
@@ -148,12 +168,14 @@ class SiteFiles:
             with open(path, "rb") as opened:
                 data = opened.read()
             if is_html:
-                return self._html(data, headers)
+                return self._html(data, headers, file)
             return Response(data, headers=headers, media_type=content_type(file))
         return None
 
-    def _html(self, data: bytes, headers: dict[str, str]) -> Response:
-        data = self._decorate(data) if self._decorate else data
+    def _html(self, data: bytes, headers: dict[str, str], file: str = "") -> Response:
+        if self._decorate:
+            page = self._winner(file_key(file))
+            data = self._decorate(data, page.notice if isinstance(page, Page) else "")
         return Response(data, headers=headers, media_type="text/html")
 
 

@@ -219,6 +219,13 @@ def is_in_drafts(file: str) -> bool:
     return any(folder.lower() in _DRAFT_FOLDERS for folder in file.split("/")[1:-1])
 
 
+def unmarked_path(path: str) -> str:
+    """Without the parts of its names that make a draft."""
+    names = (name for name in path.split("/") if name.lower() not in _DRAFT_FOLDERS)
+    names = (name if name.lower() in _SHOWN_UNDERSCORES else name.lstrip("_") for name in names)
+    return re.sub(r"(?i)(?<!/)\.draft$", "", "".join(f"/{name}" for name in names if name))
+
+
 def marks_of_name(source: str) -> Marks:
     """What the name of a file that the site wrote says, and those of its folders."""
     names = source.lower().rpartition(".")[0].split("/")[1:] or [""]

@@ -163,6 +163,9 @@ class Ledger:
         rows = self._rows("slots", _decoder(self._slot), [key])
         return next((slot.claim for _, slot in rows), None)
 
+    def has_file(self, key: str) -> bool:
+        return any(output.file for _, output in self._outputs([key]))
+
     def files(self) -> dict[str, OutputState]:
         """By key."""
         rows = self.database.run("SELECT * FROM outputs WHERE file != ''")

@@ -5,12 +5,13 @@ from datetime import datetime
 
 import msgspec
 
-from pagehook.content.model.cards import ArticleCard, Card, MediaCard, ValueCard
+from pagehook.content.model.cards import ArticleCard, Card, DraftFileCard, MediaCard, ValueCard
 from pagehook.hosts.traces import Trace, traces_of
 from pagehook.project.settings import Settings
 from pagehook.site.plan import former, lists
-from pagehook.site.plan.articles import Placement, place_article, root_of
+from pagehook.site.plan.articles import place_article, root_of
 from pagehook.site.plan.claims import Claim, Media, Page, ValueDetails
+from pagehook.site.plan.drafts import reveal
 from pagehook.site.plan.hubs import contents_of
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.plan.plan import Plan
@@ -23,6 +24,7 @@ class Planner(msgspec.Struct):
     settings: Settings
     now: datetime
     former_settings: Sequence[Settings] = ()  # that gave other addresses, oldest first
+    shows_drafts: bool = False
 
     def plan_site(self) -> None:
         """Claim what every site has, whatever its content."""
@@ -47,11 +49,9 @@ class Planner(msgspec.Struct):
         settings = self.settings
         self.plan.summary.due.pop(source, None)
         if isinstance(card, ArticleCard):
-            placed = place_article(source, card, settings, self.now, self.former_settings)
-            self._note_what_is_hidden(placed)
-            made = (kind.of_article(settings, placed) for kind in self.kinds if kind.of_article)
-            claims = [claim for some in made for claim in some]
-            return claims + former.old_spellings(claims, settings, self.former_settings)
+            return self._claims_of_article(source, card)
+        if isinstance(card, DraftFileCard) and self.shows_drafts:
+            card = card.media
         if isinstance(card, MediaCard):
             more = (c for kind in self.kinds if kind.of_media for c in kind.of_media(source, card))
             return [Media(card.name, source, card.digest, card.width, card.height), *more]
@@ -60,12 +60,23 @@ class Planner(msgspec.Struct):
             return [ValueDetails(card.address, root, card.type.name, card.type.key, card.value)]
         return []
 
-    def _note_what_is_hidden(self, article: Placement) -> None:
-        source, card = article.source, article.card
-        if not article.hidden and not any(edition.schedule for edition in card.editions):
-            return
+    def _claims_of_article(self, source: str, card: ArticleCard) -> list[Claim]:
+        settings, now = self.settings, self.now
+        if any(edition.schedule for edition in card.editions):
+            self._note_schedule(source, card)
+        revealed = reveal(source, card, now, settings.timezone) if self.shows_drafts else None
+        card = revealed.card if revealed else card
+        placed = place_article(source, card, settings, now, self.former_settings)
+        if placed.hidden:
+            self.plan.summary.withdrawn += traces_of(card, settings, now)
+        made = (kind.of_article(settings, placed) for kind in self.kinds if kind.of_article)
+        claims = [claim for some in made for claim in some]
+        if revealed:
+            revealed.mark(claims)
+        return claims + former.old_spellings(claims, settings, self.former_settings)
+
+    def _note_schedule(self, source: str, card: ArticleCard) -> None:
         summary, zone = self.plan.summary, self.settings.timezone
-        summary.withdrawn += traces_of(card, self.settings, self.now)
         summary.passed = max(summary.passed, last_change(card, zone, self.now))
         if due := due_of(source, card, zone, self.now):
             summary.due[source] = due
