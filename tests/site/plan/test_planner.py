@@ -57,7 +57,7 @@ def test_an_article_brings_its_pages_hubs_and_feeds_and_takes_them_away_again(pl
     assert planned.put(one=article(de=True, category="News")) == {
         *(f"{lang}/answers{end}" for lang in ("", "/de") for end in (".html", "/one.html")),
         *(f"{lang}/answers/category/news.html" for lang in ("", "/de")),
-        *("/answers/feed.xml", "/de/answers/feed.xml", "/de.html", "/de/feed.xml"),
+        *("/answers/feed.xml", "/de/answers/feed.xml", "/de.html", "/de/feed.xml", "/de/404.html"),
     }
     planned.put(one=None)
     assert planned.wanted() == empty
