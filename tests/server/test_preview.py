@@ -12,7 +12,9 @@ import httpx2
 import pytest
 from starlette.requests import Request
 
+from pagehook.project.folders import PreviewFolders
 from pagehook.server.locality import is_local
+from pagehook.site.builder import Builder
 from support import article, copy, eventually, free_port, image, is_listening, parse, program, tree
 
 DRAFT = "---\ndraft: true\n---\n# Hush draft\nHush text."
@@ -225,3 +227,11 @@ def test_another_machine_or_user_is_a_stranger(monkeypatch):
         assert not is_local(request("192.0.2.1", port))
         monkeypatch.setattr("os.getuid", lambda: -1)
         assert not is_local(request(host, port))
+
+
+def test_a_template_has_the_fields_of_a_draft_translation(site):
+    site.write("templates/article.html", "{{ article.fields.translations | list | join }}")
+    site.publish(article(translations={"fr": copy(draft=True)}))
+    folders = PreviewFolders(site.root)
+    Builder(folders).build()
+    assert (folders.build_cache / "output/fr/answers/one.html").read_text() == "fr"

@@ -234,7 +234,9 @@ def _article(
         related=[renderer.teaser(other) for other in _related(reader, page)],
         minutes=page.minutes,
         params=params,
-        _read_fields=partial(record.public_fields, page.versions),
+        _read_fields=record.document.copy
+        if page.notice
+        else partial(record.public_fields, page.versions),
     )
 
 
