@@ -138,6 +138,7 @@ def correct(site, change, at):
 
 
 def test_a_correction_moves_the_date_of_its_language_alone(site):
+    site.configure('[types.answers]\nname = { de = "Antworten" }')
     sent = article(datePublished="2020-01-01", translations={"de": copy("Titel", "<p>Worte</p>")})
     site.publish(sent)
     correct(site, lambda d: d.update(draft=False), 1_600_000_000)

@@ -15,6 +15,7 @@ def test_after_a_new_default_language_every_old_address_works(site, cache_lost):
     site.page("about.de.md", "# Über uns\nText")
     site.build()
     before = [name for name in tree(site.output) if name.endswith((".html", "feed.xml"))]
+    before.remove("de/404.html")
     if cache_lost:
         shutil.rmtree(site.root / ".pagehook")
     site.configure('default_language = "de"')

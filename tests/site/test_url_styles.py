@@ -41,6 +41,7 @@ def test_the_style_holds_wherever_an_address_is_written(site, style, ending, fil
         own,
         german,
         *(f"/{hub}{ending}" for hub in ("answers", "answers/category/care", "tags/tea")),
+        f"/answers/two{ending}",
         f"/answers/two{ending}#first",
     }
     assert f'href="https://example.com{own}"' in site.read("answers/feed.xml")

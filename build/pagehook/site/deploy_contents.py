@@ -20,12 +20,12 @@ from pagehook.hosts.deploy.manifest import FileState, SourceState
 from pagehook.hosts.deploy.snapshot import Contents, Source
 from pagehook.hosts.rules import can_stub
 from pagehook.hosts.traces import traces_of
-from pagehook.project.addresses import address_of, bare, page_file, parent_of, spelt
+from pagehook.project.addresses import ERROR_PAGE, address_of, bare, page_file, parent_of, spelt
 from pagehook.project.documents import decode_document
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 from pagehook.site.covers import copies
-from pagehook.site.plan.addresses import feed_address, is_ours
+from pagehook.site.plan.addresses import error_folders_of, feed_address, is_ours
 from pagehook.site.plan.articles import place_article
 from pagehook.site.plan.claims import Media, mark_of
 from pagehook.system.digests import digest
@@ -184,6 +184,7 @@ class ContentsReader:
                 if location.alias:
                     continue
                 lang = location.lang or settings.default_language
+                yield from (f"{each}{ERROR_PAGE}"[1:] for each in error_folders_of(settings, lang))
                 hubs = {"", *placed.hubs, *labels, *map(parent_of, labels)}
                 if location.path != card.path:  # it may have been of any type there
                     folders = address_of(location.path).split("/")[:-1]

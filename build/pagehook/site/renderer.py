@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
+from weakref import proxy
 
 import msgspec
 from markupsafe import Markup
@@ -193,7 +194,8 @@ class Renderer:
             self.settings.href(hub.address),
             key=hub.type_key,
             description=self.hub_description(hub),
-            _count=partial(self.reader.count, lists.pages(hub.lang, hub.path)),
+            # The reader remembers such links, and the collector cannot see through them.
+            _count=partial(SiteReader.count, proxy(self.reader), lists.pages(hub.lang, hub.path)),
         )
 
     def type_link(self, lang: str, root: str) -> variables.Link | None:

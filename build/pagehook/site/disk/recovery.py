@@ -2,7 +2,7 @@
 
 from pagehook.hosts.recognition import FRAME, is_made_here, may_be_made_here
 from pagehook.hosts.traces import referred_to, scrub
-from pagehook.project.addresses import bare, bare_address_of_file, page_files
+from pagehook.project.addresses import ERROR_PAGE, bare, bare_address_of_file, page_files
 from pagehook.project.settings import Settings
 from pagehook.site.disk.ownership import Ownership
 from pagehook.site.plan.claims import Media, Page, file_key
@@ -26,7 +26,8 @@ def recover(ownership: Ownership, plan: Plan, settings: Settings) -> None:
     ours -= marked
 
     def is_in_use(file: str) -> bool:
-        address = bare_address_of_file(file)
+        # Nothing links to a language's 404 page, so it goes by its folder.
+        address = bare_address_of_file(file).removesuffix(bare(ERROR_PAGE))
         claimed = page_files(address) if file in marked else ()
         return address in referred or any(plan.winner(file_key(f)) for f in (file, *claimed))
 

@@ -3,6 +3,7 @@
 from pagehook.hosts.rules import Rule
 from pagehook.project.addresses import ERROR_PAGE
 from pagehook.project.settings import Settings
+from pagehook.site.plan.addresses import error_folders_of
 from pagehook.site.plan.claims import Claim, Generated, Membership
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
@@ -30,9 +31,7 @@ def _at_the_top(settings: Settings) -> list[NotFound]:
 
 def _of_home(settings: Settings, contents: HubContents) -> list[Claim]:
     lang = contents.hub.lang
-    if contents.hub.path or not settings.is_prefixed(lang):
-        return []
-    folders = [settings.translated(path, lang) for path in settings.proxied_paths or [""]]
+    folders = [] if contents.hub.path else error_folders_of(settings, lang)
     return [
         *(NotFound(folder + ERROR_PAGE, lang) for folder in folders),
         *map(ErrorFolder, folders),

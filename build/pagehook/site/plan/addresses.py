@@ -26,5 +26,11 @@ def feed_address(settings: Settings, lang: str, path: str) -> str:
     return settings.localised(f"{path}/feed.xml", lang)
 
 
+def error_folders_of(settings: Settings, lang: str) -> list[str]:
+    """Those in which a language has a 404 page of its own."""
+    paths = settings.proxied_paths or [""]
+    return [settings.translated(path, lang) for path in paths if settings.is_prefixed(lang)]
+
+
 def search_address(settings: Settings, lang: str) -> str:
     return settings.generated(f"{settings.shared_folder}/search", lang)
