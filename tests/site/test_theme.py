@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from pagehook.site.theme import variables
-from support import CHECKOUT, article, copy
+from support import CHECKOUT, article, copy, image, parse, text_of
 
 STRINGS = CHECKOUT / "templates/strings"
 
@@ -108,6 +108,52 @@ def test_anchors_are_stable_and_distinct(site):
     site.publish(article(copy=copy(sections=sections)))
     site.build()
     assert site.links("/answers/one", "article") == ["#why", "#why-1", "#为什么", "#section"]
+
+
+def write_articles(site, count, types):
+    for number in range(count):
+        front = f"title: T{number}\ndate: 2026-01-{30 - number:02}"
+        site.page(f"{types[number % len(types)]}/{number}.md", f"---\n{front}\n---\nText")
+
+
+@pytest.mark.parametrize(
+    ("count", "types"), [(1, "a"), (3, "abc"), (5, "a"), (30, "a"), (30, "abc"), (30, "abcdefghij")]
+)
+def test_home_shows_each_of_the_newest_once_and_leads_on_to_the_rest(site, count, types):
+    last = count - 1
+    site.configure(f'[theme]\nfeatured = ["/{types[last % len(types)]}/{last}", "/a/0"]')
+    write_articles(site, count, types)
+    site.build()
+    main = parse(site.html("")).find(".//main")
+    titles = [text_of(link) for link in main.iter("a") if re.fullmatch(r"T\d+", text_of(link))]
+    assert titles[0] == f"T{last}"
+    assert len(titles) == len(set(titles))
+    assert set(titles) >= {f"T{number}" for number in range(min(count, 24))}
+    assert (main.find(".//a[@rel='next']") is not None) == (count > 24)
+    if types == "abc" and count > 24:
+        shelves = [text_of(heading) for heading in main.iterfind("section/header/h2")]
+        assert shelves == ["Featured", "A", "B", "C", "More articles"]
+
+
+def test_a_card_has_a_linked_cover_a_byline_and_tags(site):
+    site.page("notes/a.png", image(800, 400, kind="PNG"))
+    front = "title: A\ndate: 2026-01-02\ncover: a.png\nauthor: The editors\ntags: [Tea]"
+    site.page("notes/a.md", f"---\n{front}\n---\nText")
+    site.build()
+    card = parse(site.html("/notes")).find(".//article")
+    assert card.find("a[img]").get("href") == "/notes/a"
+    byline = [text_of(part) for part in card.find(".//p[@class='byline']")]
+    assert byline == ["The editors", "January 2, 2026", "1 min read"]
+    assert site.links("/notes", "article")[-2:] == ["/authors/the-editors", "/tags/tea"]
+
+
+def test_an_own_listing_replaces_the_lists_of_home_and_hubs(site):
+    site.write("templates/listing.html", "<p>{{ listing.articles | length }} of mine</p>")
+    write_articles(site, 2, "a")
+    site.build()
+    for address in ("", "/a"):
+        assert "2 of mine" in site.html(address)
+        assert "/a/0" not in site.links(address)
 
 
 def test_the_manual_lists_every_template_and_variable():
