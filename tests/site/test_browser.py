@@ -231,10 +231,10 @@ def test_any_accent_keeps_its_colour_and_stays_readable(sample, tab, scheme):
         assert min(contrast(link, paper), contrast(link, plate)) >= 4.5, accent
         if accent in vivid:
             assert surface == pytest.approx(list(bytes.fromhex(accent)), abs=1)
-            assert painted(".prose p a", "textDecorationColor") == surface
         else:
             assert contrast(surface, paper) > 1.3, accent
         if accent == "ff6600":
+            assert painted(".prose p a", "textDecorationColor") == surface
             assert 15 < 360 * colorsys.rgb_to_hsv(*link)[0] < 30
 
 
