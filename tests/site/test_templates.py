@@ -290,3 +290,12 @@ def test_a_new_article_is_written_before_the_pages_that_only_list_it(site):
     by_time = sorted(site.output.glob("answers/a[0-9]*.html"), key=lambda f: f.stat().st_mtime_ns)
     assert (site.output / "answers/a230.html").stat().st_mtime_ns == by_time[0].stat().st_mtime_ns
     assert listed(site, "/answers/a0") == ["T230", "T219", "T218"]
+
+
+def test_a_summary_has_neither_the_title_of_an_alert_nor_the_parts_of_a_formula(site):
+    site.write("templates/article.html", "{{ page.description }}")
+    site.page(
+        "a.md", "# A\n> [!NOTE]\n> Half <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> a cup."
+    )
+    site.build()
+    assert site.html("/a") == "Half a cup."

@@ -33,4 +33,5 @@ def summary_of(copy: Copy) -> str:
 
 
 def _without_code(html: str) -> str:
-    return re.sub(r"(?is)<(script|style|sup)\b.*?(?:</\1>|$)|<!--.*?(?:-->|$)", "", html)
+    html = re.sub(r'<p class="markdown-alert-title">.{0,200}?</p>', "", html)
+    return re.sub(r"(?is)<(script|style|sup|math)\b.*?(?:</\1>|$)|<!--.*?(?:-->|$)", "", html)
