@@ -10,6 +10,7 @@ from pagehook.project.documents import Document
 from pagehook.project.settings import Settings
 
 SEARCH = "ph-search"
+SEARCH_ENTRY = "pagefind-entry.json"  # names the other files of the index, so it comes after them
 ASSETS = "ph-assets"  # only fingerprinted files go here, so hosts may cache them for ever
 MANIFEST = ".pagehook-files/"  # the record of which files in the output are ours
 HOST_CONFIG = "@host_config/"  # marks a file that goes there, and not into the public output

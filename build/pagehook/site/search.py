@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from pagehook.hosts.rules import SEARCH
+from pagehook.hosts.rules import SEARCH, SEARCH_ENTRY
 from pagehook.project.addresses import ending_of
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
@@ -19,6 +19,7 @@ from pagehook.site.built import BuiltSite
 from pagehook.site.disk.output import Output
 from pagehook.site.plan.claims import Page, Static, file_key
 from pagehook.site.plan.plan import Plan
+from pagehook.site.search_document import document_of
 from pagehook.system.commands import CommandError, run_command
 from pagehook.system.digests import digest
 from pagehook.system.durable import read_if_present
@@ -32,7 +33,7 @@ MISSING = Problem(
 )
 _FOLDER = "search"  # in the cache
 _UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
-_WORDS = (".pf_index", ".pf_filter", ".pf_meta", "pagefind-entry.json")
+_WORDS = (".pf_index", ".pf_filter", ".pf_meta", SEARCH_ENTRY)
 # Pagefind gets about twenty times what it needs, as it may have to share a core.
 _LEAST_SECONDS, _BYTES_PER_SECOND = 60, 200_000
 
@@ -50,7 +51,7 @@ class IndexFile(msgspec.Struct, array_like=True):
 
 def plan_index(plan: Plan, folders: Folders, settings: Settings) -> None:
     """Claim the files of the index in the cache, less what they hold of withdrawn pages."""
-    folder = folders.cache / _FOLDER
+    folder = folders.build_cache / _FOLDER
     # That of the article pages, when the index was made from them.
     state = (read_if_present(folder / "state") or b"").decode(errors="replace")
     if state == plan.summary.indexed and not plan.summary.withdrawn:
@@ -89,10 +90,10 @@ def _described(index: Path, name: str, pages: dict[str, Page]) -> IndexFile:
 
 def make_index(folders: Folders, settings: Settings) -> None:
     """Index the article pages as they are now. The next build publishes the result."""
-    with locked(folders.cache / "search.lock"):
-        for abandoned in folders.cache.glob("search-*"):
+    with locked(folders.build_cache / "search.lock"):
+        for abandoned in folders.build_cache.glob("search-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix="search-", dir=folders.cache) as temporary:
+        with tempfile.TemporaryDirectory(prefix="search-", dir=folders.build_cache) as temporary:
             work = Path(temporary)
             state, pages, size = _gather_pages(folders, settings, work / "pages")
             index = work / "new/index"
@@ -108,8 +109,8 @@ def make_index(folders: Folders, settings: Settings) -> None:
             (work / "new/state").write_text(state)
             with locked(folders.build_lock):
                 with suppress(FileNotFoundError):
-                    (folders.cache / _FOLDER).rename(work / "old")
-                (work / "new").rename(folders.cache / _FOLDER)
+                    (folders.build_cache / _FOLDER).rename(work / "old")
+                (work / "new").rename(folders.build_cache / _FOLDER)
 
 
 def _gather_pages(
@@ -126,7 +127,7 @@ def _gather_pages(
     size = 0
     for name, page in files.items():
         with suppress(FileNotFoundError):  # withdrawn just now
-            size += _hold(output.path(output.stored(page.file())), into / name)
+            size += _write_document(output.path(output.stored(page.file())), page, into / name)
     return state, files, size
 
 
@@ -135,13 +136,10 @@ def _indexed_name(file: str, page: Page) -> str:
     return file.removesuffix("l") if ending_of(page.address) == ".html" else file
 
 
-def _hold(page: str, copy: Path) -> int:
-    """Keep a page as it is now, whatever a build does to it while Pagefind reads."""
-    try:
-        os.link(page, copy)
-    except OSError:  # the output may be on another disk
-        shutil.copyfile(page, copy)
-    return copy.stat().st_size
+def _write_document(file: str, page: Page, document: Path) -> int:
+    with open(file, "rb", buffering=0) as source:
+        html = source.readall().decode(errors="replace")
+    return document.write_bytes(document_of(html, page).encode())
 
 
 def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
@@ -156,5 +154,5 @@ def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
     except OSError as error:
         raise CommandError(f"Pagefind failed: {error}") from None
     # It lists the languages in no fixed order.
-    entry = index / "pagefind-entry.json"
+    entry = index / SEARCH_ENTRY
     entry.write_bytes(msgspec.json.encode(msgspec.json.decode(entry.read_bytes()), order="sorted"))

@@ -185,6 +185,10 @@ def _render(renderer: Renderer, page: Page) -> Steps:
     template = template or for_type(templates, key, "article.html")
     html = renderer.render(template, lang, page=shown, article=article, listing=listing)
     yield
+    if settings.search:
+        from pagehook.site.search_text import with_search_text
+
+        return with_search_text(html, article, renderer)
     return html
 
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from pagehook.content.model.values import Value
+from pagehook.hosts.rules import SEARCH_ENTRY
 from pagehook.project.addresses import as_named, bare, page_file, spelt
 from pagehook.site.plan import lists
 from pagehook.system.digests import digest, scatter
@@ -240,6 +241,9 @@ class Static(File):
     path: str
     version: str
     text: bytes | None = None  # for styles and scripts, whose name depends on it
+
+    def turn(self) -> Turn:
+        return Turn.AFTER_PAGES if self.address.endswith(SEARCH_ENTRY) else Turn.LATER
 
     def rank(self) -> str:
         return "4"
