@@ -79,7 +79,7 @@ def search_text_of(html: str) -> SearchText | None:
     return text if text.place == place else None
 
 
-class _Element(NamedTuple):
+class _OpenTag(NamedTuple):
     """What holds for the text inside an element."""
 
     name: str = ""
@@ -94,7 +94,7 @@ class _Finder:
         self._html = re.sub(r"(?s)<!--.*?-->", lambda comment: " " * len(comment[0]), html)
         self._article = article
         self._renderer = renderer
-        self._open = [_Element()]
+        self._open = [_OpenTag()]
         self._may_extend = False  # nothing but tags has come since the last span
         self._altered: list[str] = []  # sections that the page does not have word for word
         self._read_to = 0  # in their text
@@ -153,7 +153,7 @@ class _Finder:
         if name not in _VOID and not (raw.endswith("/") and is_unread):
             weight = given.get("data-pagefind-weight", weight)
             heading_start = start if re.fullmatch("h[2-6]", name) else None
-            self._open.append(_Element(name, is_unread, is_offered, weight, heading_start))
+            self._open.append(_OpenTag(name, is_unread, is_offered, weight, heading_start))
 
     def _take_text(self, start: int, end: int) -> None:
         raw, element = self._html[start:end], self._open[-1]
