@@ -7,8 +7,7 @@ const form = document.getElementById("ph-search");
 const status = document.getElementById("ph-search-status");
 const list = document.getElementById("ph-search-results");
 const more = document.getElementById("ph-search-more");
-// Pagefind chooses its index by this attribute, which a base.html of one's own may lack.
-const lang = (document.documentElement.lang = form.dataset.lang ?? document.documentElement.lang);
+const lang = form.dataset.lang ?? (document.documentElement.lang || "en");
 const isSegmented = /^(zh|ja|th)\b/.test(lang); // by Pagefind, into words that we cannot count
 
 // The terms of a query
@@ -29,13 +28,31 @@ function wordsOf(text) {
       const words = part.match(WORD) ?? [];
       return words.map((word) => ({ text: word.replace(/^\p{L}{1,2}'(?=\p{L}{3})|'s$/giu, "") }));
     }
-    const words = [...new Intl.Segmenter(lang, { granularity: "word" }).segment(part)];
-    // The index may have split the text elsewhere, so a stray character only helps to rank.
-    return words.map(({ segment }) => ({
-      text: segment,
-      isOptional: words.length > 1 && segment.length === 1,
+    return unspacedWordsOf(part);
+  });
+}
+
+// The browser leaves a word that it does not know in single characters, so those are joined again.
+// The index may have split the text elsewhere, so what is doubtful only helps to rank.
+function unspacedWordsOf(text) {
+  const isStray = (word) => /^\p{sc=Han}$/u.test(word) && !isCommon(word);
+  const runs = [];
+  for (const { segment } of new Intl.Segmenter(lang, { granularity: "word" }).segment(text)) {
+    if (isStray(segment) && isStray(runs.at(-1)?.[0] ?? "")) runs.at(-1).push(segment);
+    else runs.push([segment]);
+  }
+  return runs.flatMap((run) => {
+    const words = run.length === 1 ? run : run.slice(1).map((next, place) => run[place] + next);
+    return words.map((word) => ({
+      text: word,
+      isOptional: run.length > 2 || (word.length === 1 && runs.length > 1),
     }));
   });
+}
+
+function isCommon(word) {
+  const has = (text) => commonWords.has(fold(text));
+  return has(word) || (/^\p{sc=Han}+$/u.test(word) && [...word].every(has));
 }
 
 function termsOf(query) {
@@ -49,7 +66,7 @@ function termsOf(query) {
 
 function telling(terms) {
   const distinct = [...new Map(terms.map((term) => [fold(term.text), term])).values()];
-  const rare = distinct.filter((term) => term.isPhrase || !commonWords.has(fold(term.text)));
+  const rare = distinct.filter((term) => term.isPhrase || !isCommon(term.text));
   const chosen = (rare.length ? rare : distinct).slice(0, MOST_TERMS);
   return chosen.some((term) => !term.isOptional) ? chosen : chosen.map(({ text }) => ({ text }));
 }
@@ -106,7 +123,7 @@ async function showsWord([first, ...rest], start) {
   const words = await matched(first);
   if (has(words, start)) return true;
   // Half a word can be longer than the stem, as "runni" is, and only some pages have that form.
-  if (!has(words, start.slice(0, Math.max(3, start.length - 6)))) return false;
+  if (!has(words, start.slice(0, Math.max(3, Math.ceil(start.length * 0.6))))) return false;
   return has((await Promise.all(rest.map(matched))).flat(), start);
 }
 
@@ -208,7 +225,8 @@ async function find(index, query) {
   const pages = new Map();
   for (const term of terms) {
     const count = term.hits.length;
-    term.rarity = Math.log(1 + (Math.max(index.size - count, 0) + 0.5) / (count + 0.5));
+    // The root keeps a question's incidental word from outweighing its subject.
+    term.rarity = Math.sqrt(Math.log(1 + (Math.max(index.size - count, 0) + 0.5) / (count + 0.5)));
     term.best = term.hits.reduce((best, hit) => Math.max(best, hit.score), Number.EPSILON);
     for (const hit of term.hits) {
       if (!pages.has(hit.result.id)) pages.set(hit.result.id, new Map());
@@ -237,7 +255,9 @@ function matchOf(terms, hits) {
     before = hit;
   }
   const lacks = wanted.filter((term) => !hits.has(term)).map((term) => term.text);
-  return { result: [...hits.values()][0].result, hits, lacks, score: score * share };
+  // Both of two words matter, but a long question has words that its answer does not need.
+  score *= share ** (12 / wanted.length ** 2);
+  return { result: [...hits.values()][0].result, hits, lacks, score };
 }
 
 // Only a loaded page tells how much of its title the query is, so each ten are ranked again.
@@ -306,6 +326,10 @@ async function openIndex() {
   });
   await pagefind.destroy();
   await pagefind.options({ ranking: RANKING });
+  // Pagefind chooses its index by `lang`. Under this other name, it does not split our words again.
+  const unsplit = `und-x-${lang.toLowerCase()}`;
+  document.documentElement.lang = unsplit in languages ? unsplit : lang;
+  await pagefind.init().finally(() => (document.documentElement.lang = lang));
   const own = languages[lang.toLowerCase()] ?? Object.values(languages)[0];
   return { pagefind, entry, size: own.page_count, hasStemmer: !!own.wasm, opened: Date.now() };
 }

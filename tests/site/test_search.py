@@ -102,6 +102,8 @@ QUERIES = {
         ("状态码", "redirect", ALL),
         ("浏览器", "redirect", ALL),
         ("数据库", "robots", ALL),
+        ("域名", "limits", ALL),  # a word to the index, and two to the browser
+        ("域外", None, NONE),
         ("永久", "redirect", ALL),
         ("３０１重定向", "redirect", ALL),
         ("「速率限制」", "limits", ALL),

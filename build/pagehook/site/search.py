@@ -34,6 +34,7 @@ MISSING = Problem(
 _FOLDER = "search"  # in the cache
 _UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
 _WORDS = (".pf_index", ".pf_filter", ".pf_meta", SEARCH_ENTRY)
+_SEGMENTED = ("ja", "th", "zh")
 # Pagefind gets about twenty times what it needs, as it may have to share a core.
 _LEAST_SECONDS, _BYTES_PER_SECOND = 60, 200_000
 
@@ -153,6 +154,15 @@ def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
         run_command([*command, "--keep-index-url", "--silent"], pages, seconds=seconds)
     except OSError as error:
         raise CommandError(f"Pagefind failed: {error}") from None
-    # It lists the languages in no fixed order.
-    entry = index / SEARCH_ENTRY
-    entry.write_bytes(msgspec.json.encode(msgspec.json.decode(entry.read_bytes()), order="sorted"))
+    _finish_entry(index / SEARCH_ENTRY)
+
+
+def _finish_entry(file: Path) -> None:
+    """Pagefind splits a Chinese query otherwise than its index, unless the language has another
+    name. And it lists the languages in no fixed order.
+    """
+    entry = msgspec.json.decode(file.read_bytes())
+    for lang, index in list(entry["languages"].items()):
+        if lang.partition("-")[0] in _SEGMENTED:
+            entry["languages"][f"und-x-{lang}"] = index
+    file.write_bytes(msgspec.json.encode(entry, order="sorted"))

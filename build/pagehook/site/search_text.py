@@ -5,8 +5,9 @@ in a comment, so the index is a function of the pages alone and their markup sta
 """
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import unescape
 from typing import NamedTuple
 
@@ -24,7 +25,9 @@ _VOID = frozenset("area base br col embed hr img input link meta source track wb
 _UNREAD = frozenset("iframe nav noscript rt script style svg template textarea title".split())  # noqa: SIM905
 _FURNITURE = frozenset(("a", "aside", "button", "footer", "form", "label"))
 _INVISIBLE = r"display:\s*none|visibility:\s*hidden"
+_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _SIGNS = ("hidden", "display:", "data-pagefind-", "<rt")  # of markup that needs a closer look
+_SIGN = re.compile("|".join(_SIGNS))
 _TEASER_START = 20  # characters, as a template may shorten a summary
 _SHORTEST_VALUE = 4
 
@@ -102,17 +105,23 @@ class _Finder:
         self.answer: TextSpan | None = None
 
     def run(self) -> None:
-        position = 0
-        for start, end in list(self._whole_sections()):
+        position = max(self._html.find("</head>"), 0)
+        for start, end in list(self._whole_sections(position)):
             self._walk(position, start)
             if not self._open[-1].is_unread:
                 self._keep(start, end)
             position = end
-        self._walk(position, len(self._html))
+        self._walk(position, len(self._html), self._last_place())
 
-    def _whole_sections(self) -> Iterator[tuple[int, int]]:
+    def _last_place(self) -> int:
+        """Of any own text, if that is sure; what follows is then not worth parsing."""
+        places = [self._html.rfind(value) for value in self._written_values]
+        if self._altered or -1 in places:
+            return len(self._html)
+        return max([self._html.rfind("data-pagefind-"), *places])
+
+    def _whole_sections(self, position: int) -> Iterator[tuple[int, int]]:
         """Most of a page, which thus needs no parsing."""
-        position = 0
         for section in self._article.sections:
             body = str(section.html).strip()
             is_plain = body.startswith("<") and not any(sign in body for sign in _SIGNS)
@@ -122,17 +131,21 @@ class _Finder:
             else:
                 self._altered.append(body)
 
-    def _walk(self, start: int, end: int) -> None:
+    def _walk(self, start: int, end: int, enough: int = sys.maxsize) -> None:
         position = start
         for tag in tags_in(self._html[start:end]):
-            if start + tag.start() > position:
-                self._take_text(position, start + tag.start())
-            position = start + tag.end()
+            if position > enough and not self._open[-1].is_offered:
+                return
+            first, last = tag.span()
+            if start + first > position and not self._html[position : start + first].isspace():
+                self._take_text(position, start + first)
+            position = start + last
             if tag["closes"]:
                 self._close(name_of(tag))
             else:
-                self._enter(tag, start + tag.start(), position)
-        self._take_text(position, end)
+                self._enter(tag, start + first, position)
+        if self._html[position:end].strip():
+            self._take_text(position, end)
 
     def _close(self, name: str) -> None:
         for depth in range(len(self._open) - 1, 0, -1):
@@ -142,8 +155,8 @@ class _Finder:
 
     def _enter(self, tag: re.Match[str], start: int, end: int) -> None:
         name, raw = name_of(tag), tag["attributes"] or ""
-        _, is_unread, is_offered, weight, heading_start = self._open[-1]
-        given = _attributes_of(tag) if not is_unread and any(s in raw for s in _SIGNS) else {}
+        _, is_unread, is_offered, weight, _ = self._open[-1]
+        given = _attributes_of(tag[0]) if raw and not is_unread and _SIGN.search(raw) else {}
         is_unread = is_unread or name in _UNREAD or _hides(given)
         is_offered = (is_offered and name not in _FURNITURE) or "data-pagefind-body" in given
         if is_unread or given or name in ("footer", "form", "label"):
@@ -152,24 +165,22 @@ class _Finder:
             self._keep(start, end)
         if name not in _VOID and not (raw.endswith("/") and is_unread):
             weight = given.get("data-pagefind-weight", weight)
-            heading_start = start if re.fullmatch("h[2-6]", name) else None
+            heading_start = start if name in _HEADINGS else None
             self._open.append(_OpenTag(name, is_unread, is_offered, weight, heading_start))
 
     def _take_text(self, start: int, end: int) -> None:
-        raw, element = self._html[start:end], self._open[-1]
-        if not raw.strip():
-            return
-        text = _comparable(raw)
-        if element.is_unread or text == self._title:
+        element = self._open[-1]
+        if element.is_unread or (text := _comparable(self._html[start:end])) == self._title:
             self._may_extend = False
         elif self._answer and self._answer in text and not self.answer:
-            self.answer = next(self._values_in(start, end, [self._article.direct_answer]), None)
-            self.answer, self._may_extend = self.answer or TextSpan(start, end), False
+            written = _written(self._article.direct_answer)
+            self.answer = next(self._values_in(start, end, [written]), TextSpan(start, end))
+            self._may_extend = False
         elif self._is_own(text) or (element.is_offered and not self._is_teaser(text)):
             self._keep(start, end)
         else:
             self._may_extend = False
-            for span in self._values_in(start, end, self._values):
+            for span in self._values_in(start, end, self._written_values):
                 self._keep(span.start, span.end)
                 self._may_extend = False
 
@@ -193,36 +204,37 @@ class _Finder:
 
     def _values_in(self, start: int, end: int, values: list[str]) -> Iterator[TextSpan]:
         """Where the template has put words of its own beside them."""
+        text = self._html[start:end]
         for value in values:
-            if len(value) >= _SHORTEST_VALUE:
-                written = escape(value.strip())
-                if written and (found := self._html.find(written, start, end)) >= 0:
-                    yield TextSpan(found, found + len(written))
+            if value in text and len(value) >= _SHORTEST_VALUE:
+                yield TextSpan(found := start + text.index(value), found + len(value))
 
     def _is_teaser(self, text: str) -> bool:
         return any(summary in text for summary in self._summaries)
 
     @cached_property
     def _title(self) -> str | None:
-        return _comparable(escape(self._article.heading)) or None
+        return _comparable(_written(self._article.heading)) or None
 
     @cached_property
     def _answer(self) -> str:
-        return _comparable(escape(self._article.direct_answer))
+        return _comparable(_written(self._article.direct_answer))
 
     @cached_property
-    def _values(self) -> list[str]:
+    def _written_values(self) -> list[str]:
         article = self._article
-        return [
+        values = (
+            article.direct_answer,
             *article.takeaways,
             *(section.heading for section in article.sections),
             *(text for entry in article.faq for text in (entry.question, entry.answer)),
             *_texts_in(article.params),
-        ]
+        )
+        return [written for value in values if (written := _written(value))]
 
     @cached_property
     def _whole_values(self) -> set[str]:
-        return {_comparable(escape(value)) for value in self._values}
+        return set(map(_comparable, self._written_values))
 
     @cached_property
     def _own_text(self) -> str:
@@ -238,12 +250,13 @@ class _Finder:
         reader, settings = self._renderer.reader, self._renderer.settings
         ends = (follow(reader, settings, unescape(link)) for link in links)
         summaries = (end.page.summary for end in ends if end and isinstance(end.page, Page))
-        return {_comparable(escape(summary))[:_TEASER_START] for summary in summaries} - {""}
+        return {_comparable(_written(summary))[:_TEASER_START] for summary in summaries} - {""}
 
 
-def _attributes_of(tag: re.Match[str]) -> dict[str, str]:
+@lru_cache(maxsize=256)  # the same few tags are on every page
+def _attributes_of(tag: str) -> dict[str, str]:
     valued: dict[str, str] = {}
-    rest = with_attributes(tag[0], valued.__setitem__)
+    rest = with_attributes(tag, valued.__setitem__)
     return dict.fromkeys(re.findall(r"\s([\w-]+)", rest.lower()), "") | valued
 
 
@@ -256,8 +269,12 @@ def _hides(attributes: Mapping[str, str]) -> bool:
     )
 
 
+def _written(text: str) -> str:
+    return str(escape(text.strip()))
+
+
 def _comparable(html_text: str) -> str:
-    return " ".join(unescape(str(html_text)).split()).casefold().strip(" .…,:·")
+    return " ".join(unescape(html_text).split()).casefold().strip(" .…,:·")
 
 
 def _texts_in(value: object) -> Iterator[str]:
