@@ -49,7 +49,11 @@ def test_autolinks(text, links):
         ("한국어\n문장", "한국어\n문장"),
         ("周一~周五，周六~周日", "周一~周五，周六~周日"),
         ("~old~ ~~older~~ 3~5 or 7~9", "<s>old</s> <s>older</s> 3~5 or 7~9"),
-        ("> [!TIP]\n> a", "<blockquote>\n<p><strong>Tip</strong></p>\n<p>a</p>\n</blockquote>"),
+        (
+            "> [!TIP]\n> a",
+            '<blockquote class="markdown-alert markdown-alert-tip">\n'
+            '<p class="markdown-alert-title"><strong>Tip</strong></p>\n<p>a</p>\n</blockquote>',
+        ),
         ("Term\n: Meaning", "<dl>\n<dt>Term</dt>\n<dd>Meaning</dd>\n</dl>"),
         ('[a](/b){:target="_blank"} *c*{: .d}', '<a href="/b">a</a> <em>c</em>'),
         ("![a](/b.png){: width='20' .c}", '<img src="/b.png" alt="a" width="20">'),

@@ -61,11 +61,12 @@ def test_a_page_keeps_the_meaning_of_its_markdown(site):
         '<h2 id="when-nk-fails-">When n&lt;k fails <img src="/answers/icon.png"',
         '<td style="text-align:right">b</td>',
         '<ol start="3">',
-        '<code class="language-python">a &amp;&amp; b &lt; c',
+        '<code class="language-python">a <span class="o">&amp;&amp;</span> b',
         '<a href="#fn1" id="fnref1">',
         '<li id="fn1"',
         '<a href="/answers/renamed#part">',
-        '<img width="600" height="300" src="/answers/my%20photo.jpg"',
+        '<img width="600" height="300" srcset="/ph-assets/images/',
+        'src="/answers/my%20photo.jpg"',
         'alt="A photo" fetchpriority',
     ):
         assert expected in html

@@ -229,7 +229,7 @@ LAZY = [
         '<iframe src="about:blank" data-src="//www.youtube.com/embed/abcdefghijk" title="V">'
         '</iframe><noscript><iframe src="//www.youtube.com/embed/abcdefghijk"></iframe>'
         "</noscript>",
-        '<a href="https://www.youtube.com/watch?v=abcdefghijk">V</a>',
+        '<a href="https://www.youtube.com/watch?v=abcdefghijk" class="video-link">V</a>',
     ),
     ('<p>A<img src="https://t.example/p" width="1" height="1" alt=""></p>', "<p>A</p>"),
 ]

@@ -29,7 +29,7 @@ def shown(site):
         site.page("answers/x.md", f"---\ntitle: T\ndate: 2026-01-01\n---\n{text}")
         site.build(errors=0)
         body = re.search(r'(?s)<div class="prose">(.*)</div>\s*</article>', site.html("/answers/x"))
-        return re.sub(r'</?div>|\n| tabindex="0"', "", body[1])
+        return re.sub(r'</?div>|<div class="table-scroll"[^>]*>|\n| tabindex="0"', "", body[1])
 
     return build
 
@@ -114,7 +114,10 @@ def test_the_built_in_ones(site, shown):
     ).iter("figure")
     assert figure.get("class") == '"><i>'
     assert [a.get("href") for a in figure.iter("a")] == ["https://a.org"]
-    assert figure.find("img").attrib == {
+    picture = figure.find("img").attrib
+    assert picture.pop("srcset").endswith("-600.webp 600w")
+    assert picture == {
+        "sizes": "(min-width: 600px) 600px, 100vw",
         "src": "/answers/my%20photo.jpg",
         "alt": "A b",
         "width": "600",

@@ -12,6 +12,7 @@ from pagehook.project.settings import Settings
 SEARCH = "ph-search"
 SEARCH_ENTRY = "pagefind-entry.json"  # names the other files of the index, so it comes after them
 ASSETS = "ph-assets"  # only fingerprinted files go here, so hosts may cache them for ever
+IMAGES = f"{ASSETS}/images"  # copies of those in pages' texts
 MANIFEST = ".pagehook-files/"  # the record of which files in the output are ours
 HOST_CONFIG = "@host_config/"  # marks a file that goes there, and not into the public output
 
@@ -125,6 +126,11 @@ def config_file(*parts: str | Iterable[str]) -> str:
 def is_in(folder: str, file: str) -> bool:
     """At any depth, since a site may keep its shared files beneath a path."""
     return f"/{folder}/" in f"/{file}"
+
+
+def is_shared_asset(file: str) -> bool:
+    """Any page may need it. The copies of an image in a text come and go with their page."""
+    return is_in(ASSETS, file) and not is_in(IMAGES, file)
 
 
 def cache_control(file: str) -> str:

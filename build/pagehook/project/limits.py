@@ -22,6 +22,12 @@ HTML_CHARACTERS = 6_000_000
 HTML_TAGS = 200_000
 LINKS = 20_000
 
+# Characters of code that are highlighted. Past these it is not refused, but stays plain.
+CODE_IN_PAGE = 300_000
+CODE_IN_BLOCK = 30_000
+CODE_IN_LINE = 1000
+CODE_BLANKS = 200  # in a row
+
 HTML_DEPTH = 200
 HTML_ATTRIBUTES = 1000  # of one tag
 IMAGE_BYTES = 20 * MIB

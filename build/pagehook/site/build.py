@@ -19,6 +19,7 @@ from pagehook.site.disk.ownership import Ownership, remove_our_files
 from pagehook.site.disk.records import Records, Retry
 from pagehook.site.disk.spared import Spared
 from pagehook.site.disk.sweep import sweep
+from pagehook.site.images import ImageInUse
 from pagehook.site.outputs.kinds import KINDS
 from pagehook.site.pending import Pending
 from pagehook.site.plan.planner import Planner
@@ -35,6 +36,7 @@ _PASSES = 3  # over files that changed while we read them; the next build takes 
 _CARDS = 500  # planned at once
 # Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
 _BATCH, _IMAGE_BATCH = 200, 12
+_SIZING = ImageInUse.key_of("")
 
 
 class Tools(NamedTuple):
@@ -184,8 +186,8 @@ class Build:
             identity=self.identity,
             books=(ledger, self.plan),
         )
-        images = sum(f"/{ASSETS}/covers/" in job.key for job in jobs)
-        size = _IMAGE_BATCH if images > len(jobs) / 2 else _BATCH
+        images = sum(f"/{ASSETS}/covers/" in j.key or j.key.startswith(_SIZING) for j in jobs)
+        size = _IMAGE_BATCH if images > len(jobs) / 4 else _BATCH
         batches = batched(jobs, size)
         rendered = spread(
             round_,

@@ -12,13 +12,13 @@ from pagehook.site.reader import SiteReader
 from pagehook.site.theme.variables import Picture
 from pagehook.system.memo import Memo
 
-_WIDTHS = (480, 960, 1536)
+WIDTHS = (480, 960, 1536)
 _SHARE_WIDTH = 1200  # as a JPEG, which every link preview can show
 
 
 def sizes(width: int) -> Iterator[tuple[int, str]]:
     """The width and format of each copy, the one for link previews last. None is enlarged."""
-    yield from ((size, "webp") for size in sorted({min(size, width) for size in _WIDTHS}))
+    yield from ((size, "webp") for size in sorted({min(size, width) for size in WIDTHS}))
     yield min(_SHARE_WIDTH, width), "jpg"
 
 

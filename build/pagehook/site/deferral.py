@@ -17,8 +17,11 @@ _REDEEMED = b"redeemed "
 class Ticket:
     """Both sides write the same file: a ticket that cannot be redeemed cannot be issued."""
 
-    def __init__(self, cache: Path, source: str) -> None:
-        self._memo = Memo(cache, f"ticket {source}", "")
+    def __init__(self, cache: Path, source: str, job: str = "") -> None:
+        self._memo = Memo(cache, f"ticket{job} {source}", "")
+
+    def is_open(self) -> bool:
+        return not (self._memo.recall() or _REDEEMED).startswith(_REDEEMED)
 
     def issue(self, version: str) -> bool:
         wanted = version.encode()
@@ -31,8 +34,8 @@ class Ticket:
         self._memo.write(_REDEEMED + version)
 
 
-def defer(renderer: Renderer, source: str, version: str) -> None:
+def defer(renderer: Renderer, source: str, version: str, job: str = "") -> None:
     """Call this before slow work that the cache lacks. If it returns, do the work."""
-    if renderer.defers and Ticket(renderer.folders.cache, source).issue(version):
+    if renderer.defers and Ticket(renderer.folders.cache, source, job).issue(version):
         renderer.notes.deferred.append(source)
         raise NotYetError

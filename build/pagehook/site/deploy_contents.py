@@ -25,7 +25,8 @@ from pagehook.project.documents import decode_document
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 from pagehook.site.covers import copies
-from pagehook.site.plan.addresses import error_folders_of, feed_address, is_ours
+from pagehook.site.images import ImageInUse, copy_address, widths_for
+from pagehook.site.plan.addresses import attachment_address, error_folders_of, feed_address, is_ours
 from pagehook.site.plan.articles import place_article
 from pagehook.site.plan.claims import Media, mark_of
 from pagehook.system.digests import digest
@@ -73,7 +74,11 @@ class ContentsReader:
             for source, card in self._cards.items()
             if isinstance(card, MediaCard)
         }
-        self._attachments = {name[1:] for name in self._media if name.startswith("/")}
+        self._attachments = {
+            attachment_address(settings, name)[1:]: media
+            for name, media in self._media.items()
+            if name.startswith("/")
+        }
 
     def read(self, respelt: Callable[[], Iterable[str]]) -> Contents:
         """`respelt` gives the files that live pages were in under earlier styles."""
@@ -100,7 +105,7 @@ class ContentsReader:
         return Contents(
             sources,
             deleted,
-            attachments=self._attachments,
+            attachments=set(self._attachments),
             hidden_pages=hidden_pages,
             hidden_covers=hidden_covers,
             aliases=self._aliases,
@@ -202,7 +207,12 @@ class ContentsReader:
         with suppress(OSError, ContentError):
             texts = read_texts(self._folders, card.files if self._attachments else [])
             text = unquote(b"".join(texts.values()).decode(errors="replace"))
-            yield from (name for name in self._attachments if name.rpartition("/")[2] in text)
+            for file, media in self._attachments.items():
+                if file.rpartition("/")[2] in text:
+                    yield file
+                    image = ImageInUse(media.address, media.source, media.digest)
+                    for width in widths_for(media.width) if media.width else ():
+                        yield copy_address(image, width, self._settings)[1:]
 
     def _lost_in_git(self) -> Iterator[tuple[str, FileState]]:
         content, settings = self._folders.content, self._settings

@@ -9,6 +9,7 @@ from weakref import proxy
 import msgspec
 from markupsafe import Markup
 
+from pagehook.content.model.markup import with_attributes, with_urls
 from pagehook.content.model.record import Record
 from pagehook.content.sources import read_article
 from pagehook.project.addresses import encoded_url, is_linkable, is_under, is_web_url
@@ -16,7 +17,7 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import AuthorSettings, LinkSettings
 from pagehook.site.covers import picture
-from pagehook.site.html.links import follow, in_language
+from pagehook.site.html.links import file_href, follow, in_language
 from pagehook.site.html.sanitise import Sanitiser
 from pagehook.site.latest import latest_pages
 from pagehook.site.plan import lists
@@ -157,14 +158,14 @@ class Renderer:
             call_to_action=call,
             footer=settings.worded(given.footer, lang),
             footer_links=[self._configured_link(link, lang) for link in given.footer_links],
-            head=Markup(given.head),
+            head=Markup(self._with_prefixes(given.head)),
             search=settings.href(search_address(settings, lang)) if settings.search else "",
             feed=settings.href(feed_address(settings, lang, "")) if has_home else "",
         )
 
     def _image(self, given: str) -> str:
         address = self.theme.assets.get(static_name(given))
-        return self.settings.href(address) if address else given
+        return self.settings.href(address) if address else self.file_href(given) or given
 
     def _configured_link(self, link: LinkSettings, lang: str) -> variables.Link:
         href = self.mended(link.url, lang) or encoded_url(link.url)
@@ -172,12 +173,29 @@ class Renderer:
 
     def mended(self, link: str, lang: str) -> str | None:
         """Where a link should point now: "" if its page is gone, None if it was never ours."""
+        href = self.page_href(link, lang)
+        return self.file_href(link) if href is None else href
+
+    def page_href(self, link: str, lang: str) -> str | None:
         reader = self.reader
         destination = reader.remembering(("link", link), follow, reader, self.settings, link)
         if destination is None or destination.page is None:
             return destination and destination.location
         href = self.href(in_language(self.reader, destination.page, lang))
         return href + encoded_url(destination.suffix) if destination.suffix else href
+
+    def file_href(self, link: str) -> str | None:
+        """Under a sub-path, the href of a link to a feed or other file of ours that lacks it."""
+        reader, settings = self.reader, self.settings
+        if not settings.prefix:
+            return None
+        return reader.remembering(("file", link), file_href, reader, settings, link)
+
+    def _with_prefixes(self, html: str) -> str:
+        def prefixed(name: str, value: str) -> str | None:
+            return with_urls(name, value, lambda link: self.file_href(link) or link)
+
+        return with_attributes(html, prefixed) if self.settings.prefix else html
 
     def outside_link(self, label: str, url: str, lang: str) -> variables.Link:
         """A delivered URL is linked only if it is http(s) or a site path."""

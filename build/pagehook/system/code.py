@@ -12,7 +12,7 @@ from pagehook.system.files import walk
 
 _LIBRARY = re.compile(
     r"(babel|bleach|jinja2|linkify_it_py|markdown_it_py|markupsafe|mdit_py_plugins|mdurl|msgspec"
-    r"|nh3|pagefind\w*|pillow|pyyaml|tzdata)(?:-.+)?\.(dist|egg)-info",
+    r"|nh3|pagefind\w*|pillow|pygments|pyyaml|tzdata)(?:-.+)?\.(dist|egg)-info",
     re.IGNORECASE,
 )
 _HEAD_BYTES = 300  # of a library's metadata, which starts with its name and version

@@ -1,5 +1,7 @@
 """Small Hugo sites, imported and built. The addresses are those that Hugo 0.168 gives."""
 
+import re
+
 import pytest
 
 from hosts.web_servers import ask, web_server
@@ -265,10 +267,9 @@ Inner **bold**
     assert each(text, "a", "href") == ["/posts/b/#part", "/posts/b/", "https://x.com/tea/status/20"]
     assert each(text.find(".//li"), "code") == ["a := `b` < c"]
     assert each(text, "figcaption") == ["A cup"]
-    assert [src.split("/")[-1] for src in each(text, "iframe", "src")] == [
-        "abcdefghijk",
-        "123?dnt=1",
-    ]
+    covers = each(text, "iframe", "srcdoc")
+    assert [re.search(r'href="[^"]*/(\w+)\?', c)[1] for c in covers] == ["abcdefghijk", "123"]
+    assert not (site.root / "templates/shortcodes/vimeo.html").exists()
     assert each(text.find(".//details"), "strong") == ["bold"]
     assert "Sencha" in text_of(text)
     assert text_of(text).endswith('{{< ref "x" >}} 🎉 :tada:')

@@ -287,7 +287,10 @@ def test_highlight_becomes_a_code_block(site, file, indent):
     lines = ["{% highlight ruby linenos %}", "a < *b*", "", "  ```", "{% endhighlight %}"]
     move_in(site, {file: page(body="\n".join(["- Item", "", *(indent + x for x in lines)]))})
     code = prose_at(site, TEA).find(".//li//code" if indent else ".//pre/code")
-    assert (code.get("class"), code.text.strip()) == ("language-ruby", "a < *b*\n\n  ```")
+    assert (code.get("class"), "".join(code.itertext()).strip()) == (
+        "language-ruby",
+        "a < *b*\n\n  ```",
+    )
 
 
 def test_an_include_with_a_frame_becomes_one_shortcode(site):

@@ -7,6 +7,7 @@ from pagehook.admin.importing.code import CodeMap, outside_code
 from pagehook.admin.importing.old_site import OldPage, OldSite
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.starters import Arguments, call_of
+from pagehook.content.html.videos import video_at
 
 _FRAME = re.compile(r"(?i)<iframe(\s[^<>]*+)>(?:[^<]++|<(?!/?iframe))*+</iframe>")
 # These fetch a gist, or dress up the link or quotation before them.
@@ -21,7 +22,6 @@ _LOADER = re.compile(
 _ATTRIBUTE = re.compile(
     r"""(?i)\s(src|title|width|height)\s*=\s*(?:"([^"]*+)"|'([^']*+)'|(\S++))"""
 )
-_YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/([\w-]{11})(?:$|\?)")
 _FRAME_TEMPLATE = """\
 {#- A frame that the old site's page had as HTML, where the sanitiser would make it a link. -#}
 <iframe src="{{ href(args.src) }}" title="{{ args.get('title', args.src) }}"
@@ -64,11 +64,8 @@ def _as_shortcode(frame: re.Match[str]) -> str:
     found = _ATTRIBUTE.findall(frame[1])
     args: Arguments = {name.lower(): unescape("".join(values)) for name, *values in found}
     args["src"] = re.sub("^//", "https://", args.get("src", "").strip())
-    if not args["src"] or "{{" in frame[1]:
+    if not args["src"] or "{{" in frame[1] or video_at(args["src"]):  # a build makes its player
         return frame[0]
-    if video := _YOUTUBE.match(args["src"]):
-        start = re.search(r"[?&]start=(\d+)", args["src"])
-        return call_of("youtube", {"id": video[1], "start": start[1]} if start else {0: video[1]})
     return call_of("old-frame", args)
 
 

@@ -22,12 +22,9 @@ _CALLOUTS = "admonition|alert|aside|callout|notice|message"
 _COMMENT = "{#- A starter, written by `pagehook import`. It gets `args` and `inner`. -#}\n"
 NOTE = "A shortcode got a starter in templates/shortcodes/; compare it with the old page"
 _SHOWS_NOTHING = "A shortcode shows nothing until you write its file in templates/shortcodes/"
-VIMEO = """\
-{% set id = args.get("id") or args.get(0, "") %}
-<iframe src="https://player.vimeo.com/video/{{ id | urlencode }}?dnt=1"
-  title="{{ args.get('title', 'Vimeo') }}" style="width: 100%; aspect-ratio: 16 / 9; border: 0"
-  loading="lazy" allowfullscreen></iframe>
-"""
+# The built-in shortcodes, and the arguments of which each needs one.
+BUILT_IN: dict[str, set[str | int]] = {"figure": {"src"}, "youtube": {"id", 0}, "vimeo": {"id", 0}}
+VIMEO_SIMPLE = '{% include "shortcodes/vimeo.html" %}\n'
 
 
 @dataclass

@@ -2,12 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageChops, ImageOps
 
+from pagehook.content.formats.metadata.strip import stripped
 from pagehook.project import limits
 from pagehook.project.problems import ContentError
 
@@ -15,6 +17,7 @@ EXTENSIONS = {"JPEG": "jpg", "PNG": "png", "WEBP": "webp", "GIF": "gif", "AVIF":
 _SPACES = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}  # any other mode is RGB
 _PROFILE_SPACES = {"RGB": b"RGB ", "L": b"GRAY", "CMYK": b"CMYK"}
 _SCREEN_GAMMA = 1 / 2.2
+_WEBP_SIDE = 16383  # the most that it holds
 
 Size = tuple[int, str]  # the width and the extension of a copy
 
@@ -58,19 +61,71 @@ def resized(data: bytes, sizes: Sequence[Size]) -> dict[Size, bytes]:
     """The copies keep the colour profile, and no other metadata."""
     with _opened(io.BytesIO(data)) as original:
         full_width, full_height = _upright_size(original)
-        widest = max(width for width, _ in sizes)
-        shorter_side = max(1, min(full_width, full_height) * widest // full_width)
-        original.draft(None, (shorter_side, shorter_side))  # JPEG can decode at a fraction
-        is_deep = original.format == "PNG" and data[24] == 16
-        ImageOps.exif_transpose(original, in_place=True)
-        image, profile = _in_screen_colours(_in_eight_bits(original) if is_deep else original)
-    image.info.clear()
+        image, profile = _decoded(original, data, max(width for width, _ in sizes))
     copies = {}
     for width, extension in sizes:
         height = max(1, round(full_height * width / full_width))
         copy = image.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
         copies[width, extension] = _encoded(copy, extension, profile)
     return copies
+
+
+class LighterCopies(NamedTuple):
+    width: int  # of the original; 0 if it cannot be read
+    height: int
+    copies: dict[int, bytes]  # WebP, by width
+    needs_original: bool = False  # it is sharper than the widest of them, and worth its bytes
+
+
+def lighter_copies(data: bytes, widths_for: Callable[[int], list[int]]) -> LighterCopies:
+    """Only those that have fewer bytes than every wider one. An animation gets none."""
+    full_width = full_height = 0
+    try:
+        with _opened(io.BytesIO(data)) as original:
+            full_width, full_height = _upright_size(original)
+            is_lossy = original.format in ("JPEG", "MPO", "AVIF")
+            # A phone's second picture, such as a depth map, is no animation.
+            if getattr(original, "is_animated", False) and original.format != "MPO":
+                return LighterCopies(full_width, full_height, {})
+            widths = widths_for(full_width)
+            image, profile = _decoded(original, data, max(widths))
+        to_beat = len(stripped(data))
+    except ContentError:
+        return LighterCopies(full_width, full_height, {})
+    is_flat = _is_flat(image)
+    is_exact = is_flat and not is_lossy
+    quality = 50 if is_exact else 92 if is_flat else 80  # without loss, it stands for effort
+    copies = {}
+    for width in sorted(widths, reverse=True):
+        height = max(1, round(full_height * width / full_width))
+        if height <= _WEBP_SIDE:
+            copy, file = image.resize((width, height), Image.Resampling.BICUBIC), io.BytesIO()
+            copy.save(
+                file, "WEBP", lossless=is_exact, quality=quality, method=1, icc_profile=profile
+            )
+            if file.tell() < to_beat:
+                copies[width], to_beat = file.getvalue(), file.tell()
+    sharpest = full_width if is_exact else max(widths)
+    return LighterCopies(full_width, full_height, copies, sharpest not in copies)
+
+
+def _is_flat(image: Image.Image) -> bool:
+    """In a screenshot or a diagram, unlike a photo, most pixels are the same as the next."""
+    steps = ImageChops.difference(image, ImageChops.offset(image, 1, 0))
+    greys = steps.point([0, *[255] * 255] * len(steps.mode)).convert("L")
+    return greys.histogram()[0] > image.width * image.height / 2
+
+
+def _decoded(original: Image.Image, data: bytes, widest: int) -> tuple[Image.Image, bytes | None]:
+    """Upright, at least so wide, and without metadata; and its colour profile."""
+    full_width, full_height = _upright_size(original)
+    shorter_side = max(1, min(full_width, full_height) * widest // full_width)
+    original.draft(None, (shorter_side, shorter_side))  # JPEG can decode at a fraction
+    is_deep = original.format == "PNG" and data[24] == 16
+    ImageOps.exif_transpose(original, in_place=True)
+    image, profile = _in_screen_colours(_in_eight_bits(original) if is_deep else original)
+    image.info.clear()
+    return image, profile
 
 
 def _in_eight_bits(image: Image.Image) -> Image.Image:
@@ -111,7 +166,7 @@ def _in_screen_colours(image: Image.Image) -> tuple[Image.Image, bytes | None]:
 
 
 def _encoded(image: Image.Image, extension: str, profile: bytes | None) -> bytes:
-    image.thumbnail((16383, 16383))  # the most that WebP holds
+    image.thumbnail((_WEBP_SIDE, _WEBP_SIDE))
     if extension == "jpg" and image.mode == "RGBA":
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     result = io.BytesIO()

@@ -25,9 +25,9 @@ from pagehook.project.problems import ContentError
 
 Notes = dict[str, Any]  # what the parser found in one text and needs again to render it
 
-_ALERT = {  # GitHub's `> [!NOTE]`
-    "alert_open": "<blockquote>\n",
-    "alert_title_open": "<p><strong>",
+_ALERT = {  # GitHub's `> [!NOTE]`, in tags that also read well without a style sheet
+    "alert_open": '<blockquote class="markdown-alert markdown-alert-{}">\n',
+    "alert_title_open": '<p class="markdown-alert-title"><strong>',
     "alert_title_close": "</strong></p>\n",
     "alert_close": "</blockquote>\n",
 }
@@ -84,6 +84,7 @@ def _parser(
         .use(autolinks, www=has_www)
     )
     parser.core.ruler.after("block", "inner_texts", _inner_texts)
+    parser.core.ruler.after("inner_texts", "fence_languages", _fence_languages)
     if has_attributes:
         parser.use(attributes)
     if has_definitions:
@@ -92,12 +93,24 @@ def _parser(
         parser.enable("strikethrough").inline.ruler.before("strikethrough", "range", _range)
     if is_east_asian:
         parser.use(east_asian)
-    for token_type, html in _ALERT.items():
-        parser.add_render_rule(token_type, lambda *_, html=html: html)
+    for token_type in _ALERT:
+        parser.add_render_rule(token_type, _alert)
     looking_ahead = ["paragraph", "reference", "blockquote", "list"]
     parser.block.ruler.before("table", "deadline", _deadline, {"alt": looking_ahead})
     parser.inline.ruler.after("text", "deadline", _deadline)
     return parser
+
+
+def _alert(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    return _ALERT[tokens[index].type].format(tokens[index].info.lower())
+
+
+def _fence_languages(state: StateCore) -> None:
+    """Other tools put more there: `js{1,3}`, `{.python}`, `{r setup}`, `rust,ignore`."""
+    for token in state.tokens if "```" in state.src or "~~~" in state.src else ():
+        if token.type == "fence":
+            name = re.match(r"[\s{.]*+(?:language-)?(\w[\w+#.-]*+)(?!=\S)", token.info)
+            token.info = name[1] if name else ""
 
 
 def _range(state: StateInline, silent: bool) -> bool:

@@ -49,8 +49,10 @@ ATTRIBUTES = {
     "mtable": {"columnalign"},
     "mtd": {"columnspan", "rowspan", "columnalign"},
 }
+VIDEO_LINK = "video-link"  # a frame has become this; after nh3, a page makes a player of it
 CLASSES = (
     r"language-[\w+#.-]+|footnotes?(?:-\w+)?|(?:contains-)?task-list[\w-]*"
     r"|align(?:left|right|center)|gallery|columns(?:-[1-9])?|box|link-button|verse|emoji"
+    rf"|{VIDEO_LINK}|markdown-alert(?:-(?:title|note|tip|important|warning|caution))?"
 )
 SCHEMES = {"http", "https", "mailto", "tel", "ftp", "irc", "ircs", "xmpp"}

@@ -3,9 +3,11 @@
 import re
 from html import escape
 
+from pagehook.content.html.allowed import VIDEO_LINK
 from pagehook.content.html.srcset import candidates
 from pagehook.content.html.styles import Style
 from pagehook.content.html.tree import GAP, Element, link
+from pagehook.content.html.videos import Video, video_at
 
 _LAZY = (
     *("data-lazy-src", "data-src", "data-original", "data-lazy", "data-lazyload", "data-echo"),
@@ -19,16 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 _CSS_URL = re.compile(r"""url\(\s*+["']?([^"'()]++)["')]""")
 _SIZE = re.compile(r"(\d+)(?:\.\d+)?(?:px|(%))")
-_PLAYERS = (
-    (
-        re.compile(r"(?:https?:)?//(?:www\.)?youtube(?:-nocookie)?\.com/(?:embed|v)/([\w-]{11})\b"),
-        "https://www.youtube.com/watch?v={}",
-    ),
-    (
-        re.compile(r"(?:https?:)?//player\.vimeo\.com/video/(\d++)(?!.*\bh=)"),
-        "https://vimeo.com/{}",
-    ),
-)
+LITE_PLAYERS = {"lite-youtube": "https://youtu.be/", "lite-vimeo": "https://vimeo.com/"}
 
 
 def _is_placeholder(url: str) -> bool:
@@ -102,17 +95,33 @@ def mend_player(player: Element, _: Style) -> None:
         attrs.pop("poster", None)
 
 
-def link_to_embed(embed: Element) -> None:
-    """A page makes no outside requests, but the reader can still get to the video."""
-    url = _address(embed.attrs) or embed.attrs.get("data", "")
-    if not url or url.startswith("data:"):
-        embed.replace(*(embed.children if embed.tag == "object" else ()))
-        return
-    for player, page in _PLAYERS:
-        if (found := player.match(url)) and found[1] != "videoseries":
-            start = re.search(r"[?&]start=(\d+)", url) if "?" in page else None
-            url = page.format(found[1]) + (f"&t={start[1]}" if start else "")
-    embed.replace(link(url, embed.attrs.get("title", "").strip()))
+def link_to_embed(embed: Element) -> bool:
+    """A page makes no outside requests, but the reader can still get there. Is it a video?"""
+    attrs = embed.attrs
+    url, title = _address(attrs) or attrs.get("data", ""), attrs.get("title", "").strip()
+    if site := LITE_PLAYERS.get(embed.tag):
+        url = f"{site}{attrs.get('videoid', '')}?{attrs.get('params', '')}"
+    # Lazy loaders and consent banners each have their own name for the address.
+    others = (value for name, value in attrs.items() if "src" in name and name != "srcdoc")
+    if video := next(filter(None, map(video_at, (url, *others))), None):
+        is_stock = title.lower() in ("youtube video player", "vimeo-player")
+        embed.replace(_video_link(video, "" if is_stock else title))
+    elif not url or url.startswith("data:") or site:
+        embed.replace(*(embed.children if embed.tag == "object" or site else ()))
+    else:
+        embed.replace(link(url, title))
+    return video is not None
+
+
+def link_or_video(url: str) -> Element:
+    """For an address that WordPress would show a player for, if it knew one."""
+    return _video_link(video) if (video := video_at(url)) else link(url)
+
+
+def _video_link(video: Video, title: str = "") -> Element:
+    element = link(video.url, title)
+    element.add_class(VIDEO_LINK)
+    return element
 
 
 def show_background(block: Element, style: Style) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import groupby, islice
 
+from pagehook.content.html.media import link_or_video
 from pagehook.content.html.signs import BLOCKS, opens_with_loose_text
-from pagehook.content.html.tree import Element, Node, is_space, link
+from pagehook.content.html.tree import Element, Node, is_space
 from pagehook.project import limits
 from pagehook.project.problems import ContentError
 
@@ -184,7 +185,7 @@ def link_embeds(root: Element) -> None:
             elif url := _URL.fullmatch(node):
                 beside = nodes[max(index - 1, 0) : index] + nodes[index + 1 : index + 2]
                 if all(map(_ends_line, beside)):
-                    nodes[index] = link(unescape(url[1]))
+                    nodes[index] = link_or_video(unescape(url[1]))
 
 
 def _ends_line(node: Node) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from pagehook.content.html import cards, formulas, lists, media, office, paragraphs, styles
 from pagehook.content.html.allowed import CLASSES, DROPPED_WHOLE, TAGS
+from pagehook.content.html.code_languages import hand_language_down, name_language
 from pagehook.content.html.signs import BLOCKS
 from pagehook.content.html.strays import with_strays_as_text
 from pagehook.content.html.styles import Style
@@ -41,7 +42,6 @@ _IMPLIED_MARKS = {
     "del": frozenset(("s",)),
 }
 _KEPT_CLASS = re.compile(CLASSES)
-_CODE_LANGUAGE = re.compile(r"(?:\bbrush: ?|\blang[-:])([\w+#.-]+)")
 _NO_STYLE: Style = {}
 _BLOCK_TAG = rf"</?(?:{'|'.join(sorted(BLOCKS))})\b[^<>]*+>"
 _NEEDLESS_GAP = re.compile(
@@ -67,6 +67,7 @@ class Repair:
         html = with_strays_as_text(formulas.without_prefixes(office.with_bullets_marked(html)))
         root = parse(html)
         self._is_export = office.is_export(html)
+        self._has_code = "<pre" in html or "<PRE" in html
         self._has_vml_fallbacks = "v:shapes" in html
         self._images: list[Element] = []
         self._tags: set[str] = set()
@@ -118,6 +119,8 @@ class Repair:
         if attrs := element.attrs:
             if element.tag in ("div", "section", "figure"):
                 media.show_background(element, style)
+                if self._has_code:
+                    hand_language_down(element)
             if style or "align" in attrs or "style" in attrs:
                 styles.keep_layout(element, style)
             if style.get("display") in ("block", "flex") and element.tag == "span" and not in_code:
@@ -160,8 +163,8 @@ class Repair:
             if "href" in attrs:
                 attrs["href"] = office.direct(attrs["href"])
         elif tag in ("pre", "code"):
-            if language := _CODE_LANGUAGE.search(attrs.get("class", "")):
-                element.add_class(f"language-{language[1]}")
+            if attrs:
+                name_language(element)
         elif tag == "input":
             if attrs.get("type", "").lower() == "checkbox":
                 attrs["type"] = "checkbox"
@@ -184,9 +187,9 @@ class Repair:
                 attrs["align"] = "center"
             elif tag == "form":
                 self.losses.add("<form>")
-        elif tag in ("iframe", "embed", "object"):
-            self.losses.add(f"<{tag}>")
-            media.link_to_embed(element)
+        elif tag in ("iframe", "embed", "object", *media.LITE_PLAYERS):
+            if not media.link_to_embed(element):
+                self.losses.add(f"<{tag}>")
             element.children = [GAP, *element.children, GAP]
         elif tag == "mjx-container":
             formulas.show_once(element, self.losses)

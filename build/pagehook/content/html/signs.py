@@ -61,7 +61,8 @@ def _unknown_markup() -> re.Pattern[str]:
         '|mathvariant="normal"'
     )
     tag = (
-        "|".join(sorted(TAGS - {"img", "input", "p", "picture"}))
+        "|".join(sorted(TAGS - {"img", "input", "p", "picture", "pre", "code", "div", "figure"}))
+        + r'|(?:pre|code)(?![^<>]* lang=")|(?:div|figure)(?![^<>]* class="[^"<>]*language-)'
         + r'|p(?!>https?://[^\s<]++<)|input(?=[^<>]* type="checkbox")'
         + r'|img(?=[^<>]* alt=)(?=[^<>]* src="(?!data:)[^"])(?![^<>]* width="[01]")'
     )

@@ -3,7 +3,9 @@
 import re
 from html import escape, unescape
 
+from pagehook.content.html.media import link_or_video
 from pagehook.content.html.signs import SHORTCODE
+from pagehook.content.html.tree import serialise
 
 # A shortcode in code, in a comment or in an attribute is only mentioned.
 _MENTION_OR_SHORTCODE = re.compile(
@@ -76,7 +78,7 @@ def _expanded(
         poster = f' poster="{escape(arguments["poster"])}"' if "poster" in arguments else ""
         sources = "".join(f'<source src="{url}">' for url in urls)
         return f"<{name}{poster}>{sources}</{name}>"
-    return f'<a href="{urls[0]}">{urls[0]}</a>'
+    return serialise(link_or_video(unescape(urls[0])))
 
 
 def _figure(arguments: dict[str, str], inner: str) -> str | None:

@@ -71,6 +71,12 @@ def words_in(html: str) -> str:
     return unescape(html)
 
 
+def attributes_of(tag: re.Match[str]) -> dict[str, str]:
+    """With their values decoded. Of two with one name, the first counts."""
+    found = reversed(re.findall(_ATTRIBUTE, tag["attributes"] or ""))
+    return {name.lower(): unescape("".join(values)) for name, *values in found}
+
+
 def with_attributes(html: str, change: Callable[[str, str], str | None]) -> str:
     """`change` gets a name and a decoded value, and gives a value, or None to drop both."""
 

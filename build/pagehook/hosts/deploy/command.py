@@ -14,7 +14,7 @@ from pagehook.hosts.deploy.guards import lacking
 from pagehook.hosts.deploy.manifest import VERSION, Manifest
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.hosts.deploy.target import Changes, Outcomes, Target
-from pagehook.hosts.rules import ASSETS, HOST_CONFIG, is_in, lines
+from pagehook.hosts.rules import HOST_CONFIG, is_shared_asset, lines
 from pagehook.system.commands import run_command
 from pagehook.system.digests import digest
 
@@ -58,7 +58,7 @@ class CommandTarget(Target):
             for file in _in_output(earlier.files.keys() - snapshot.files.keys()):
                 state = earlier.files[file]
                 is_missed = state.mark in absent or state.mark in lost or file in snapshot.unwritten
-                if (is_missed or is_in(ASSETS, file)) and self._copies.read(file) is None:
+                if (is_missed or is_shared_asset(file)) and self._copies.read(file) is None:
                     self._copies.add(Path(earlier.path("")), file)
                     files[file] = state
                 elif (file, state.mark) in snapshot.contents.hidden_pages:

@@ -3,7 +3,7 @@
 from pagehook.hosts.deploy.manifest import DeployError
 from pagehook.hosts.deploy.steps import Steps
 from pagehook.hosts.deploy.target import Target
-from pagehook.hosts.rules import ASSETS, SEARCH, is_in
+from pagehook.hosts.rules import SEARCH, is_in, is_shared_asset
 from pagehook.project.addresses import bare_address_of_file
 
 _LARGE_SHARE = 0.25
@@ -40,7 +40,9 @@ def _hold_back_large_loss(target: Target, steps: Steps) -> None:
     missing = {deployed[file].mark for file in steps.unasked}
     lost, total = len(missing), len({s.mark for s in deployed.values() if s.is_article})
     if lost > max(_FEW_ARTICLES, total * _LARGE_SHARE) or 1 < lost == total:
-        steps.keep({f for f in steps.deletions if deployed[f].mark in missing or is_in(ASSETS, f)})
+        steps.keep(
+            {f for f in steps.deletions if deployed[f].mark in missing or is_shared_asset(f)}
+        )
         steps.missing = missing
         steps.objection = f"it would delete pages of {lost:,} of the site's {total:,} articles"
 

@@ -16,7 +16,7 @@ from pagehook.hosts.deploy.staleness import Comparison
 from pagehook.hosts.deploy.steps import Steps, differences
 from pagehook.hosts.deploy.target import Changes as Changes
 from pagehook.hosts.deploy.target import Target
-from pagehook.hosts.rules import ASSETS, is_in, lines
+from pagehook.hosts.rules import ASSETS, IMAGES, is_in, lines
 from pagehook.project.problems import SetupError
 from pagehook.system.commands import run_command
 
@@ -98,8 +98,8 @@ def _send(target: Target, steps: Steps, progress: Progress) -> None:
 def _cached(changes: Changes) -> list[str]:
     """What a CDN may go on serving. That includes the 404 of a new address."""
     touched = changes.uploads + changes.deletions
-    covers = [file for file in changes.deletions if is_in(f"{ASSETS}/covers", file)]
-    return covers + [file for file in touched if is_public(file) and not is_in(ASSETS, file)]
+    images = [f for f in changes.deletions if is_in(f"{ASSETS}/covers", f) or is_in(IMAGES, f)]
+    return images + [file for file in touched if is_public(file) and not is_in(ASSETS, file)]
 
 
 def _purge(target: Target) -> None:

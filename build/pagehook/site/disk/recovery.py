@@ -5,6 +5,7 @@ from pagehook.hosts.traces import referred_to, scrub
 from pagehook.project.addresses import ERROR_PAGE, bare, bare_address_of_file, page_files
 from pagehook.project.settings import Settings
 from pagehook.site.disk.ownership import Ownership
+from pagehook.site.plan.addresses import MOVED_FILES
 from pagehook.site.plan.claims import Media, Page, file_key
 from pagehook.site.plan.plan import Plan
 
@@ -47,6 +48,7 @@ def recover(ownership: Ownership, plan: Plan, settings: Settings) -> None:
                 ours.add(file)
                 referred |= referred_to(data.decode(errors="replace"), settings)
     named = (file for file in unlisted if bare_address_of_file(file) in referred)
-    ours.update(file for file in named if plan.winner(Media.key_of(f"/{file}")))
+    moved = f"{settings.shared_folder}/{MOVED_FILES}"
+    ours.update(file for file in named if plan.winner(Media.key_of(f"/{file}".removeprefix(moved))))
     for file in ours:
         ownership.take_back(file)

@@ -8,7 +8,7 @@ from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.cards import ArticleCard, MediaCard
 from pagehook.content.model.visibility import live_editions
 from pagehook.content.sources import read_texts
-from pagehook.hosts.rules import ASSETS
+from pagehook.hosts.rules import ASSETS, is_shared_asset
 from pagehook.project.addresses import as_named, bare, bare_address_of_file
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
@@ -56,7 +56,7 @@ class Spared:
         folder, _, name = file.rpartition("/")
         if f"/{folder}".endswith(f"/{ASSETS}/covers"):
             return name.partition("-")[0] in self._covers
-        if f"{ASSETS}/" in file:
+        if is_shared_asset(file):
             return bool(self.sources)
         hidden = self.sources.get(mark)
         if not hidden:

@@ -1,30 +1,30 @@
-"""An article's sections: sanitised, with links that lead where their pages are now."""
+"""An article's sections: sanitised, and then dressed with what only the site itself may add."""
 
-import re
 from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
-from urllib.parse import urljoin
 
 import msgspec
 
+from pagehook.content.html.allowed import VIDEO_LINK
 from pagehook.content.model.article import Article, Copy
 from pagehook.content.model.page_names import split_markdown_name
 from pagehook.content.model.shortcodes import MARK
-from pagehook.project.addresses import encoded, encoded_url, is_relative, split_link
 from pagehook.project.problems import Problem
 from pagehook.site.deferral import defer
+from pagehook.site.html.code import Highlighter
+from pagehook.site.html.dressing import with_labels, with_scrollers
 from pagehook.site.html.headings import has_markup, theme_ids, with_anchors, with_empty_ids
-from pagehook.site.html.links import names_of
-from pagehook.site.html.sanitise import needs_rewriting
-from pagehook.site.plan.claims import Media, MediaCopy, Page
+from pagehook.site.html.images import with_sizes
+from pagehook.site.html.page_links import Links
+from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
+from pagehook.site.plan.claims import Page
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme.variables import ShownSection
 from pagehook.system.digests import digest
 from pagehook.system.memo import Memo
 
 _SLOW_TO_REWRITE = 1500  # tags; about 50 ms of repair
-_HAS_EXTENSION = re.compile(r"\.[^/.?#]++(?:$|[?#])")
-_IMAGE = re.compile(r'<img (?![^<>]*\b(?:width|height)=")(?=[^<>]*\bsrc="([^"]*)")')
 
 
 def _rewritten(html: str, source: str) -> str:
@@ -56,107 +56,86 @@ def _rewritten_bodies(
     return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
 
 
+def _public(copy: Copy) -> Copy:
+    public = copy.public_sections()
+    return copy if public is copy.sections else msgspec.structs.replace(copy, sections=public)
+
+
 def prepare_bodies(cache: Path, source: str, article: Article) -> None:
     for location, copy in article.editions():
         translation = location.lang if location.translated else ""
-        _rewritten_bodies(cache, source, translation, copy)
+        highlighter = Highlighter(cache, f"{translation} {source}", lambda: None)
+        for body in _rewritten_bodies(cache, source, translation, _public(copy)):
+            highlighter.highlight(Sanitiser().clean(body))
+        highlighter.save()
 
 
-def sections_of(renderer: Renderer, page: Page, copy: Copy, links: "Links") -> list[ShownSection]:
-    sanitiser = renderer.sanitiser
+class _Text:
+    """The steps from the stored HTML of one page to what it, or its feed entry, shows."""
+
+    def __init__(self, renderer: Renderer, page: Page, links: Links) -> None:
+        self._renderer = renderer
+        self._page = page
+        self._links = links
+        self._has_code = False
+        self.translation = "" if page.lang == next(iter(page.versions)) else page.lang
+        self.before_slow_work = partial(defer, renderer, page.source, page.digest)
+
+    @cached_property
+    def _highlighter(self) -> Highlighter:
+        self._has_code = True
+        subject = f"{self.translation} {self._page.source}"
+        return Highlighter(self._renderer.folders.cache, subject, self.before_slow_work)
+
+    def repair_and_clean(self, html: str) -> str:
+        return self.clean(_rewritten(html, self._page.source))
+
+    def clean(self, html: str) -> str:
+        sanitiser = self._renderer.sanitiser
+        html = with_empty_ids(sanitiser.clean(html, self._links.mend))
+        if sanitiser.is_plain:
+            return html
+        strings = self._renderer.strings(self._page.lang)
+        html = with_labels(html, strings)
+        if self._links.is_for_feed:  # whose reader has none of our styles
+            return html
+        html = with_scrollers(html, strings)
+        return self._highlighter.highlight(html) if "<pre" in html else html
+
+    def finish(self, sections: list[str]) -> list[str]:
+        """These steps are also for what shortcodes wrote."""
+        renderer, page, links = self._renderer, self._page, self._links
+        if self._has_code:
+            self._highlighter.save()
+        if links.images:
+            sections = [with_sizes(html, renderer, page, links.images) for html in sections]
+        if not links.is_for_feed and any(VIDEO_LINK in html for html in sections):
+            from pagehook.site.html.players import with_players
+
+            sections = [with_players(html, renderer, page.lang) for html in sections]
+        return sections
+
+
+def sections_of(renderer: Renderer, page: Page, copy: Copy, links: Links) -> list[ShownSection]:
+    sanitiser, text, copy = renderer.sanitiser, _Text(renderer, page, links), _public(copy)
     sanitiser.begin_page()
     is_own = page.source.startswith("pages/")
-    if (public := copy.public_sections()) is not copy.sections:
-        copy = msgspec.structs.replace(copy, sections=public)
-
-    def clean(html: str) -> str:
-        return with_empty_ids(sanitiser.clean(_rewritten(html, page.source), links.mend))
-
     if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
         from pagehook.site.html.shortcodes import Expander
 
         links.forbid_reuse()
-        to_html = Expander(renderer, page, links, clean).expand
-        cleaned = [to_html(section.body_html) for section in copy.sections]
+        to_html = Expander(renderer, page, links, text.repair_and_clean).expand
+        cleaned = text.finish([to_html(section.body_html) for section in copy.sections])
     else:
-        translation = "" if page.lang == next(iter(page.versions)) else page.lang
+        to_html = text.repair_and_clean
         bodies = _rewritten_bodies(
-            renderer.folders.cache,
-            page.source,
-            translation,
-            copy,
-            lambda: defer(renderer, page.source, page.digest),
+            renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
         )
-        to_html = clean
-        cleaned = [with_empty_ids(sanitiser.clean(body, links.mend)) for body in bodies]
+        cleaned = list(map(text.clean, bodies))
+        cleaned = cleaned if sanitiser.is_plain else text.finish(cleaned)
     headings = [
         to_html(section.heading_html) if has_markup(section) else "" for section in copy.sections
     ]
     for fault in sanitiser.faults:
         renderer.notes.problems.append(Problem(f"content/{page.source}", fault))
-    if links.dimensions:
-        cleaned = [_IMAGE.sub(links.with_dimensions, html) for html in cleaned]
     return with_anchors(copy.sections, headings, cleaned, sanitiser.ids | theme_ids(renderer.theme))
-
-
-class Links:
-    def __init__(self, renderer: Renderer, page: Page, *, absolute: bool = False) -> None:
-        self._renderer = renderer
-        self._page = page
-        self._absolute = absolute
-        self.dimensions: dict[str, str] = {}
-        self.mended: list[tuple[str, str, str | None]] = []
-
-    def mend(self, attribute: str, link: str) -> str | None:
-        url = self._mend(attribute, link)
-        self.mended.append((attribute, link, url))
-        return url
-
-    def forbid_reuse(self) -> None:
-        """For a text that depends on more than its links: note a result that no mending repeats."""
-        self.mended.append(("src", "", None))
-
-    def _mend(self, attribute: str, link: str) -> str | None:
-        renderer, page = self._renderer, self._page
-        link = target = link.strip()
-        if is_relative(link):
-            target = _joined(encoded(next(iter(page.versions.values()))), link)
-        has_extension = _HAS_EXTENSION.search(target)
-        mended = self.attachment(target) if has_extension else None
-        if mended is None and attribute == "href":
-            mended = renderer.mended(target, page.lang)
-            if mended == "":
-                return None
-        if mended is None and not has_extension and target.startswith("/"):
-            mended = self.attachment(target)  # such as a Makefile
-        url = mended or (encoded_url(link) if " " in link else link)
-        if not self._absolute:
-            return url
-        return (
-            renderer.absolute(url) if mended else _joined(renderer.settings.url(page.address), url)
-        )
-
-    def attachment(self, link: str) -> str | None:
-        """A file beside the Markdown pages is published for as long as a page refers to it."""
-        renderer = self._renderer
-        for name in names_of(link, renderer.settings):
-            if name.startswith("/") and (media := renderer.reader.named(Media, name)):
-                href = renderer.settings.href(name) + encoded_url(split_link(link).suffix)
-                if self._absolute:
-                    return href
-                copy = MediaCopy(name, media.source, media.digest, 0, self._page.source)
-                renderer.notes.claims.append(copy)
-                if media.width:
-                    self.dimensions[href] = f'width="{media.width}" height="{media.height}" '
-                return href
-        return None
-
-    def with_dimensions(self, image: re.Match[str]) -> str:
-        return image[0] + self.dimensions.get(image[1], "")
-
-
-def _joined(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link)
-    except ValueError:  # such as http://[
-        return link

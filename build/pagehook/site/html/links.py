@@ -9,13 +9,23 @@ from pagehook.project.addresses import (
     clean_path,
     encoded_url,
     is_under,
+    page_files,
     split_ending,
     split_link,
     written_address,
 )
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
-from pagehook.site.plan.claims import File, Html, Listing, Page, Pointer, Redirect
+from pagehook.site.plan.claims import (
+    File,
+    Generated,
+    Html,
+    Listing,
+    Page,
+    Pointer,
+    Redirect,
+    file_key,
+)
 from pagehook.site.reader import SiteReader
 
 
@@ -105,6 +115,30 @@ def _served_at(reader: SiteReader, settings: Settings, address: str) -> Page | L
     if not isinstance(page, Page | Listing):
         return None
     return page if settings.href(bare(page.address)) == settings.href(address) else None
+
+
+def file_at(reader: SiteReader, settings: Settings, href: str) -> File | None:
+    """The feed, search page or other file of ours that a request for this href is answered with."""
+    name, prefix = link_name(href, settings), unquote(settings.prefix)
+    if href.startswith("/") and name and name.startswith("/"):
+        name = name.removeprefix(prefix) if is_under(name, prefix) else None
+    if not (name and name.startswith("/") and settings.is_reachable(name)):
+        return None
+    for file in (name[1:], *page_files(split_ending(name)[0])):
+        if isinstance(claim := reader.claim(file_key(file)), File) and claim.file() == file:
+            return claim
+    return None
+
+
+def file_href(reader: SiteReader, settings: Settings, link: str) -> str | None:
+    """Of a path that leads to a file of ours only once it has the sub-path before it."""
+    if link[:1] != "/" or link[:2] == "//" or file_at(reader, settings, link):
+        return None
+    href = settings.prefix + encoded_url(link)
+    if (claim := file_at(reader, settings, href)) is None:
+        return None
+    is_as_named = claim.address == f"/{claim.file()}" and not isinstance(claim, Generated)
+    return href if is_as_named else settings.href(claim.address) + split_link(href).suffix
 
 
 def outside_location(target: str, settings: Settings) -> str:

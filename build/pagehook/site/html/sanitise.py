@@ -43,6 +43,7 @@ class Sanitiser:
     def __init__(self) -> None:
         self.ids: set[str] = set()
         self.faults: list[str] = []
+        self.is_plain = True  # the page has had no attribute so far but links to other pages
         self._mend: Mend = _as_it_is
         self._error: Exception | None = None
         # The collector cannot see into a Cleaner, so a cycle through one would never be freed.
@@ -60,7 +61,7 @@ class Sanitiser:
         ).clean
 
     def begin_page(self) -> None:
-        self.ids, self.faults = set(), []
+        self.ids, self.faults, self.is_plain = set(), [], True
 
     def clean(self, html: str, mend: Mend = _as_it_is) -> str:
         self._mend = mend
@@ -74,6 +75,8 @@ class Sanitiser:
         return _BARE_LINK.sub(r"\1", cleaned) if "<a>" in cleaned else cleaned
 
     def _filter(self, tag: str, name: str, value: str) -> str | None:
+        if name != "href" or value.startswith("#"):  # nh3 asks about those that it adds too
+            self.is_plain = False
         if name in ("href", "src", "poster"):
             scheme = _SCHEME.match(value)
             try:

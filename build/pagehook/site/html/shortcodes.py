@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Container
 from html import escape
-from itertools import groupby
 from typing import Protocol
 
 from markupsafe import Markup
@@ -15,22 +14,12 @@ from pagehook.content.model.page_names import split_page_name
 from pagehook.content.model.shortcodes import Shortcode, shortcodes_in, split_shortcodes
 from pagehook.project.addresses import is_relative
 from pagehook.project.problems import ContentError, Problem
+from pagehook.site.html.insertion import ENDS_A_PARAGRAPH, PARAGRAPH, holder_for, with_outputs
 from pagehook.site.plan.claims import Page
 from pagehook.site.renderer import Renderer
-from pagehook.system.digests import digest
 
 _SAFE_SCHEME = re.compile(r"(?i)(?:https?|mailto|tel):|(?![^/?#]*:)")
 _FILE_NAME = re.compile(r"[^\n<>]{1,1000}\.\w+")
-_ENDS_A_PARAGRAPH = re.compile(
-    r"(?i)<(?:address|article|aside|blockquote|center|details|dialog|div|dl|fieldset|figure|footer"
-    r"|form|h[1-6]|header|hr|main|menu|nav|ol|p|pre|section|table|ul)[\s/>]"
-)
-_STARTS_AS_TEXT = re.compile(
-    r"(?i)[^<]|<(?:a|abbr|b|cite|code|del|em|i|img|ins|kbd|mark|q|ruby|s|small|span|strong|sub|sup"
-    r"|time|u)[\s/>]"
-)
-_OPENING_TAG = re.compile(r"<(?!(?:br|img|input|source|track|wbr)[ >])[a-z]")
-_PARAGRAPH = re.compile(r"(?s)(<p(?: [^<>]*)?>)((?:(?!</?p[ >]).)*+)</p>")
 
 
 class Mender(Protocol):
@@ -83,7 +72,7 @@ class Expander:
 
     def expand(self, html: str) -> str:
         """A word holds the place of each shortcode while the text around it is sanitised."""
-        word = f"ph{digest(html.encode(), 12)}n"
+        word = holder_for(html)
         parts: list[str] = []
         outputs: list[str] = []
         in_attributes: list[tuple[str, str]] = []  # of the next tag: as typed, and as rendered
@@ -101,13 +90,13 @@ class Expander:
                 output = self._render(shortcode, self.expand(part).strip("\n") if part else "")
                 outputs.append(with_attributes(output, self._mend_attribute))
         html = self._sanitise(with_site_links("".join(parts), self._file))
-        return _with_outputs(html, word, outputs) if outputs else html
+        return with_outputs(html, word, outputs) if outputs else html
 
     def _render(self, shortcode: Shortcode, inner: str) -> str:
         template = _template_of(shortcode)
         if template not in self._renderer.theme.templates:
             opening, closing = escape(shortcode.opening), escape(shortcode.closing)
-            if _ENDS_A_PARAGRAPH.search(inner):
+            if ENDS_A_PARAGRAPH.search(inner):
                 return f"<p>{opening}</p>\n{inner}\n<p>{closing}</p>"
             return opening + inner + closing
         args = Arguments([*enumerate(shortcode.positional), *shortcode.named.items()])
@@ -136,7 +125,7 @@ class Expander:
         from pagehook.content.formats.markdown_parser import Markdown  # slow to import
 
         html = Markdown(text).to_html(text).strip()
-        if paragraph := _PARAGRAPH.fullmatch(html):
+        if paragraph := PARAGRAPH.fullmatch(html):
             html = paragraph[2]
         return Markup(self._sanitise(with_site_links(html, self._file)))
 
@@ -156,32 +145,3 @@ class Expander:
     def _mend_attribute(self, name: str, value: str) -> str | None:
         url = with_urls(name, value, lambda link: self._mend(name, link))
         return self._file_named(value) or url if name.startswith("data-") and url == value else url
-
-
-def _with_outputs(html: str, word: str, outputs: list[str]) -> str:
-    """Markdown put each shortcode in a paragraph, where only running text belongs."""
-    placeholder = re.compile(rf"({word}\d+e)")
-    output_of = {f"{word}{number}e": output for number, output in enumerate(outputs)}
-
-    def is_block(part: str) -> bool:
-        return _ENDS_A_PARAGRAPH.search(output_of.get(part, "")) is not None
-
-    def is_text(part: str) -> bool:
-        return bool(_STARTS_AS_TEXT.match(output_of[part]) if part in output_of else part.strip())
-
-    def split(paragraph: re.Match[str]) -> str:
-        if word not in paragraph[2]:
-            return paragraph[0]
-        pieces, opening = [], paragraph[1]
-        for are_blocks, group in groupby(placeholder.split(paragraph[2]), is_block):
-            parts = list(group)
-            if (text := "".join(parts)).count("</") != len(_OPENING_TAG.findall(text)):
-                return f"<div{paragraph[1][2:]}{paragraph[2]}</div>"  # a figure in a link, say
-            if are_blocks or not any(map(is_text, parts)):
-                pieces += parts
-            else:
-                pieces.append(f"{opening}{text.strip()}</p>")
-                opening = "<p>"
-        return "".join(pieces)
-
-    return placeholder.sub(lambda found: output_of[found[0]], _PARAGRAPH.sub(split, html))

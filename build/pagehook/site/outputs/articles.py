@@ -14,8 +14,9 @@ from pagehook.project.addresses import bare, split_ending
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
 from pagehook.site.covers import picture
-from pagehook.site.html.body import Links, sections_of
+from pagehook.site.html.body import sections_of
 from pagehook.site.html.links import names_of, outside_location
+from pagehook.site.html.page_links import Links
 from pagehook.site.outputs.hubs import feed_link, hub_versions, listing_of
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import is_ours

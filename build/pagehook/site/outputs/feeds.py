@@ -9,7 +9,8 @@ import msgspec
 from markupsafe import Markup
 
 from pagehook.project.settings import Settings
-from pagehook.site.html.body import Links, sections_of
+from pagehook.site.html.body import sections_of
+from pagehook.site.html.page_links import Links
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import feed_address, is_ours
@@ -111,7 +112,8 @@ class _Content(msgspec.Struct):
 def _content(renderer: Renderer, page: Page) -> str:
     """Every delivery renders its feeds again, so keep each entry while its links stay the same."""
     links = Links(renderer, page, absolute=True)
-    memo = Memo(renderer.folders.cache, f"feed {page.address}", page.digest + page.lang)
+    inputs = f"{page.digest}{page.lang}{renderer.theme.fingerprint}"  # for the theme's strings
+    memo = Memo(renderer.folders.cache, f"feed {page.address}", inputs)
     if kept := memo.recall():
         content = msgspec.msgpack.decode(kept, type=_Content)
         if all(links.mend(attribute, link) == url for attribute, link, url in content.links):

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
-from pagehook.site import covers
+from pagehook.site import covers, images
 from pagehook.site.deferral import defer
+from pagehook.site.images import ImageCopy, ImageInUse
 from pagehook.site.plan.articles import Placement
-from pagehook.site.plan.claims import Claim, Media, MediaCopy, Static, Turn
+from pagehook.site.plan.claims import Claim, ImageSizes, Media, MediaCopy, Static, Turn
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import NotYetError, Renderer
 from pagehook.system.durable import read_if_present
@@ -69,10 +70,27 @@ def _render_copy(renderer: Renderer, claim: MediaCopy) -> bytes:
         raise
 
 
-def _read(renderer: Renderer, media: Media | MediaCopy) -> bytes:
+def _claim_image_sizes(renderer: Renderer, image: ImageInUse) -> None:
+    sizes = images.known_sizes(renderer.folders.cache, image.digest)
+    renderer.notes.claims.append(sizes or _make_copies(renderer, image)[0])
+
+
+def _render_image_copy(renderer: Renderer, claim: ImageCopy) -> bytes:
+    copy = images.copy_memo(renderer.folders.cache, claim.image.digest, claim.width).recall()
+    return copy or _make_copies(renderer, claim.image)[1][claim.width]
+
+
+def _make_copies(renderer: Renderer, image: ImageInUse) -> tuple[ImageSizes, dict[int, bytes]]:
+    data = _read(renderer, image)
+    defer(renderer, image.source, image.digest, images.JOB)
+    return images.prepare_copies(renderer.folders.cache, data)
+
+
+def _read(renderer: Renderer, media: Media | MediaCopy | ImageInUse) -> bytes:
     data = read_if_present(renderer.folders.content / media.source) or b""
     if sha256(data).hexdigest() != media.digest:
-        renderer.notes.outdated.append(media.source)
+        if not Path(media.source).is_absolute():  # a static file has no card
+            renderer.notes.outdated.append(media.source)
         raise NotYetError
     return data
 
@@ -95,4 +113,6 @@ KINDS = [
     Kind(Static, _render_static),
     Kind(CoverInUse, _claim_sizes, of_article=_cover_of),
     Kind(MediaCopy, _render_copy),
+    Kind(ImageInUse, _claim_image_sizes),
+    Kind(ImageCopy, _render_image_copy),
 ]

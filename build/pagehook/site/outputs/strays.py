@@ -2,6 +2,7 @@
 
 from pagehook.content.model.cards import MediaCard
 from pagehook.project.problems import Problem
+from pagehook.site.plan.addresses import attachment_address
 from pagehook.site.plan.claims import Claim, MediaCopy, Turn, file_key
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import Renderer
@@ -20,7 +21,8 @@ def _of_media(source: str, card: MediaCard) -> list[Stray]:
 
 
 def _report(renderer: Renderer, stray: Stray) -> None:
-    if not isinstance(renderer.reader.claim(file_key(stray.address[1:])), MediaCopy):
+    address = attachment_address(renderer.settings, stray.address)
+    if not isinstance(renderer.reader.claim(file_key(address[1:])), MediaCopy):
         message = f"is not published, because {stray.reason}"
         renderer.notes.problems.append(Problem(f"content/{stray.source}", message, warning=True))
 

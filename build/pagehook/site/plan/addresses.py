@@ -4,12 +4,18 @@ from pagehook.project.settings import Settings
 from pagehook.site.plan.lists import MONTH, UNDATED, YEAR
 from pagehook.system.digests import digest
 
+MOVED_FILES = "ph-files"
 # What the shared folder holds, and so moves with it.
 SHARED = ("search", "tags", "authors", "sitemap.xml", "llms.txt")
 
 
 def is_ours(path: str, settings: Settings) -> bool:
     return settings.is_reachable(path)
+
+
+def attachment_address(settings: Settings, name: str) -> str:
+    """Of a file in content/pages/. It moves only if no reader could reach it where it is."""
+    return name if settings.is_reachable(name) else f"{settings.shared_folder}/{MOVED_FILES}{name}"
 
 
 def archive_address(settings: Settings, lang: str, path: str, prefix: str) -> str:

@@ -268,6 +268,15 @@ class MediaCopy(File):
         return self.page_source
 
 
+class ImageSizes(Claim):
+    """The copies that an image has for a page's text. Its address is the image's digest."""
+
+    width: int  # 0 if it cannot be read
+    height: int
+    widths: list[int]
+    needs_original: bool  # as the sharpest that is on offer
+
+
 class ValueDetails(Claim):
     root: str
     type_name: str
@@ -328,4 +337,5 @@ class Stub(Html):
         return None
 
 
-NAMES = (Twin, Hub, Media, ValueDetails, Pointer, RedirectRule)  # looked up, but never rendered
+# Looked up, but never rendered.
+NAMES = (Twin, Hub, Media, ImageSizes, ValueDetails, Pointer, RedirectRule)

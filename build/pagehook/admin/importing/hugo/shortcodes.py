@@ -29,7 +29,6 @@ _TAG = re.compile(
     re.DOTALL,
 )
 _ARGUMENT = re.compile(rf"(?:([\w-]++)\s*+=\s*+)?({_STRING}|\S++)", re.DOTALL)
-_OURS: dict[str, set[str | int]] = {"figure": {"src"}, "youtube": {"id", 0}}  # and what each needs
 _RAW_HTML = ("rawhtml", "raw-html", "raw_html", "raw", "html", "unsafe")
 _INCLUDES = re.compile(r"\b[rR]eadFile\b|\.GetPage\b.*\.(?:Content|RenderShortcodes)\b", re.DOTALL)
 _CUTS = re.compile(r"(?i)\b(?:findRE|replaceRE|split|substr|slicestr|unmarshal|after|first)")
@@ -276,13 +275,13 @@ class HugoShortcodes:
     def write_templates(self) -> None:
         for name, usage in self._usages.items():
             file, template = self._templates.get(name.lower(), ("", ""))
-            if _OURS.get(name, set()) & usage.values.keys():
+            if starters.BUILT_IN.get(name, set()) & usage.values.keys():
                 continue
             # An icon or a picture that is placed by the old style sheet would fill the page.
             is_portable = file.endswith(".html") and "<svg" not in template
             jinja = as_jinja(template, self._config.default.config) if is_portable else None
-            if name in ("vimeo", "vimeo_simple") and not jinja:
-                jinja = starters.VIMEO
+            if name == "vimeo_simple" and not jinja:
+                jinja = starters.VIMEO_SIMPLE
             if not jinja:
                 jinja = starters.starter(name, usage)
                 self._source.note(starters.note_for(jinja), *self._first_use[name])

@@ -217,9 +217,7 @@ class JekyllTags:
         jinja = _SLOT.sub(r'{{ args.get("\1", "") }}', starters.jinja_text(general.strip())) + "\n"
         stem = name = shortcode_name(posixpath.splitext(name)[0])
         number = 1
-        while (
-            name in ("figure", "youtube") or self._site.shortcodes.setdefault(name, jinja) != jinja
-        ):
+        while name in starters.BUILT_IN or self._site.shortcodes.setdefault(name, jinja) != jinja:
             name = f"{stem}-{(number := number + 1)}"
         return call_of(name, args)
 
@@ -246,9 +244,7 @@ class JekyllTags:
             return ""
         if name == "figure" and "src" not in args:
             name = "figure-2"
-        if name == "vimeo":
-            self._site.shortcodes.setdefault(name, starters.VIMEO)
-        elif name not in ("figure", "youtube"):
+        if name not in starters.BUILT_IN:
             if name not in self._site.shortcodes:
                 self._note(starters.NOTE, token)
             before = line_around(token.source, token.start_index, token.start_index)[0]
