@@ -101,7 +101,7 @@ class PreviewFolders(Folders):
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.cache = self.build_cache = self.cache / "preview"
+        self.build_cache = self.cache / "preview"
         self.host_config = self.build_cache / "host_config"
         self.build_lock = self.private / "preview.lock"
 
