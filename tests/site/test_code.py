@@ -72,9 +72,10 @@ def test_nothing_is_guessed_and_no_text_can_bring_our_classes(site):
         '<pre class="highlight">',
     ]
     body = "".join(f'{pre}#!/bin/sh\n<span class="k">if</span></pre>' for pre in openings)
+    body += '<div data-lang="cs"><p>Text</p><pre>if (a) return 1;</pre></div>'
     site.publish(article(body=body + '<div class="table-scroll" role="group">a</div>'))
     site.build()
-    assert [classes(block) for block in blocks(site)] == [[]] * 4
+    assert [classes(block) for block in blocks(site)] == [[]] * 5
     assert not any(word in site.html("/answers/one") for word in ('"highlight', "table-scroll"))
 
 

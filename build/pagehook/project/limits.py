@@ -27,6 +27,7 @@ CODE_IN_PAGE = 300_000
 CODE_IN_BLOCK = 30_000
 CODE_IN_LINE = 1000
 CODE_BLANKS = 200  # in a row
+PLAYERS = 200  # in one section; further videos stay links
 
 HTML_DEPTH = 200
 HTML_ATTRIBUTES = 1000  # of one tag

@@ -103,6 +103,7 @@ def lighter_copies(data: bytes, widths_for: Callable[[int], list[int]]) -> Light
             copy.save(
                 file, "WEBP", lossless=is_exact, quality=quality, method=1, icc_profile=profile
             )
+            image = image if is_flat else copy  # a photo's next size is made quicker from this
             if file.tell() < to_beat:
                 copies[width], to_beat = file.getvalue(), file.tell()
     sharpest = full_width if is_exact else max(widths)
@@ -111,9 +112,10 @@ def lighter_copies(data: bytes, widths_for: Callable[[int], list[int]]) -> Light
 
 def _is_flat(image: Image.Image) -> bool:
     """In a screenshot or a diagram, unlike a photo, most pixels are the same as the next."""
-    steps = ImageChops.difference(image, ImageChops.offset(image, 1, 0))
+    rows = image.resize((image.width, min(image.height, 100)), Image.Resampling.NEAREST)
+    steps = ImageChops.difference(rows, ImageChops.offset(rows, 1, 0))
     greys = steps.point([0, *[255] * 255] * len(steps.mode)).convert("L")
-    return greys.histogram()[0] > image.width * image.height / 2
+    return greys.histogram()[0] > rows.width * rows.height / 2
 
 
 def _decoded(original: Image.Image, data: bytes, widest: int) -> tuple[Image.Image, bytes | None]:

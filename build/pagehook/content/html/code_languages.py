@@ -13,6 +13,7 @@ _ATTRIBUTES = (
     *("data-lang", "data-language", "data-code-language", "data-code-block-lang"),
     *("data-enlighter-language", "language"),
 )
+_WRAPPER_DEPTH = 9  # line numbers put the code in a table
 # A bare class may mean anything, and `lang` is meant for human languages: cs is Czech.
 _WELL_KNOWN = frozenset(
     "apache bash c c# c++ clojure console cpp csharp css dart diff docker dockerfile elixir erlang "  # noqa: SIM905
@@ -36,12 +37,18 @@ def name_language(element: Element) -> None:
 
 def hand_language_down(wrapper: Element) -> None:
     """Jekyll, Sphinx and GitHub name it on an element around the `pre`."""
-    if name := _named_by(wrapper):
-        blocks = [element for element in wrapper.elements() if element.tag == "pre"]
-        for block in blocks if len(blocks) <= 2 else ():  # the first may hold line numbers
-            name_language(block)
-            if "language-" not in block.attrs.get("class", ""):
-                block.add_class(f"language-{name}")
+    if not (name := _named_by(wrapper)):
+        return
+    inside, level = list[Element](), [wrapper]
+    for _ in range(_WRAPPER_DEPTH):
+        nodes = (node for element in level if element.tag != "pre" for node in element.children)
+        inside += (level := [node for node in nodes if isinstance(node, Element)])
+    if any(element.tag == "p" for element in inside):
+        return  # it is the language of a text, such as "cs"
+    for block in (element for element in inside if element.tag == "pre"):
+        name_language(block)
+        if "language-" not in block.attrs.get("class", ""):
+            block.add_class(f"language-{name}")
 
 
 def _named_by(element: Element) -> str:

@@ -28,7 +28,7 @@ _OTHER_NAMES = {
     "htaccess": "apacheconf",
 }
 # A line of a few dozen characters can keep each of these busy for hours.
-_RUNAWAY = frozenset(("peg", "pug", "rita"))
+_RUNAWAY = frozenset(("earl-grey", "peg", "pug", "rita"))
 _UNCOLOURED = frozenset(("w", "n", "nx", "p", "x", "err"))
 
 

@@ -5,6 +5,7 @@ from html import unescape
 
 from pagehook.content.html.allowed import VIDEO_LINK
 from pagehook.content.html.videos import video_at
+from pagehook.project import limits
 from pagehook.site.html.insertion import holder_for, with_outputs
 from pagehook.site.renderer import Renderer
 
@@ -15,7 +16,7 @@ def with_players(html: str, renderer: Renderer, lang: str) -> str:
     word, players = holder_for(html), list[str]()
 
     def held(link: re.Match[str]) -> str:
-        if (video := video_at(unescape(link[1]))) is None:
+        if len(players) == limits.PLAYERS or (video := video_at(unescape(link[1]))) is None:
             return link[0]
         title = unescape(link[2]).strip()
         title = "" if video_at(title) else title
