@@ -52,13 +52,30 @@ def _imported(root: Path, article: Document) -> None:
             section["bodyHtml"] = f"<article><h1>Old</h1>{section['bodyHtml']}{table}</article>"
 
 
-def _with_cover(root: Path, article: Document) -> None:
+def _photo() -> bytes:
     data = io.BytesIO()
     noise = Image.effect_noise((192, 128), 60).convert("RGB")
     noise.resize((1536, 1024), Image.Resampling.BICUBIC).save(data, "JPEG")
-    article["cover"] = {"sha256": hashlib.sha256(data.getvalue()).hexdigest()}
+    return data.getvalue()
+
+
+def _with_cover(root: Path, article: Document) -> None:
+    photo = _photo()
+    article["cover"] = {"sha256": hashlib.sha256(photo).hexdigest()}
     (root / "content/media").mkdir(exist_ok=True)
-    (root / f"content/media/{article['cover']['sha256']}.jpg").write_bytes(data.getvalue())
+    (root / f"content/media/{article['cover']['sha256']}.jpg").write_bytes(photo)
+
+
+def _with_photo(root: Path, article: Document) -> None:
+    (root / "content/pages").mkdir(exist_ok=True)
+    (root / f"content/pages/{article['id']}.jpg").write_bytes(_photo())
+    article["copy"]["sections"][0]["bodyHtml"] += f'<p><img src="/{article["id"]}.jpg" alt=""></p>'
+
+
+def _with_code(root: Path, article: Document) -> None:
+    code = "".join(f'def f{n}(a):\n    return a + "{article["id"]}"  # {n}\n' for n in range(10))
+    for copy in (article["copy"], *article["translations"].values()):
+        copy["sections"][0]["bodyHtml"] += f'<pre><code class="language-python">{code}</code></pre>'
 
 
 def _redirects(root: Path, count: int) -> None:
@@ -79,6 +96,8 @@ _SHAPES: dict[str, tuple[Callable[[Path, int], object], tuple[int, int]]] = {
     "{:,} on one date, 1 language": (_plain(Corpus(("en",), days=1)), (500, 20_000)),
     "500 with {:,} redirects": (_redirects, (200, 20_000)),
     "{:,} with covers": (partial(_varied, _with_cover), (10, 200)),
+    "{:,} with a photo in the text": (partial(_varied, _with_photo), (10, 200)),
+    "{:,} with 20 lines of code": (partial(_varied, _with_code), (50, 2000)),
     "{:,} with search": (_plain(Corpus(), "search = true"), (50, 5000)),
 }
 

@@ -64,14 +64,14 @@ def test_other_files_above_hide_nothing(posts, name, text):
 
 
 def test_a_watcher_that_names_only_the_file_above_reaches_the_pages(posts):
-    def is_offered():
+    def is_public():
         card = posts.receiver.store.catalogue.card("pages/posts/2026/a.md")
-        return card.is_offered(datetime.now(UTC), "")
+        return bool(card.public_editions(datetime.now(UTC), ""))
 
     posts.page("posts/_index.md", HIDDEN)
-    assert not is_offered()
+    assert not is_public()
     posts.page("posts/_index.md", "# Posts")
-    assert is_offered()
+    assert is_public()
 
 
 def test_a_translated_index_hides_its_own_language(posts):

@@ -11,7 +11,7 @@ ORIGIN = "https://example.com"
 
 
 def test_nothing_is_in_a_folder_that_wrangler_leaves_out(site):
-    site.configure('host = "cloudflare"')
+    site.configure('host = "cloudflare"\n[types.functions]\nname = { de = "Funktionen" }')
     assert site.publish(article(de=True, path="/functions/sum"))["url"] == f"{ORIGIN}/functions/sum"
     site.write("content/pages/guides/node_modules/a.png", image(kind="PNG"))
     site.page("guides/node_modules/size.md", "# Size\nText ![A](a.png)")
@@ -39,7 +39,9 @@ def test_netlify_is_named_only_in_lower_case(site, serve):
     page = site.html("/pt-br/answers/my-post")
     assert f'hreflang="pt-BR" href="{ORIGIN}/pt-br/' in page and '<html lang="pt-BR"' in page
     olds = [old + ending for old in ("/Old", "/old") for ending in ("", ".html", "/index.html")]
-    assert site.redirects() == dict.fromkeys(olds, "/answers/my-post")
+    assert site.redirects() == dict.fromkeys(olds, "/answers/my-post") | {
+        f"/{lang}/*": f"/{lang}/404.html" for lang in ("pt-br", "zh-hant")
+    }
     text = " ".join([*urls, page, site.read("sitemap-0.xml"), site.read("pt-br/feed.xml")])
     server = serve(site)
     for path in set(re.findall(rf'(?:{ORIGIN}|href=")(/[^\s"<#]*)', text)):

@@ -70,6 +70,8 @@ def listing_of(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownList
             _link(renderer, hub, leaf, part.replace("{number}", str(number)))
             for number, leaf in enumerate(reversed(inside), 1)
         ]
+    if len(prefix) > MONTH and inside != [prefix]:
+        return listing  # nothing leads here: it only keeps the address of a part that has split
     first, last = leaves.index(inside[0]), leaves.index(inside[-1])
     listing.newer = _link(renderer, hub, leaves[first - 1]) if first else None
     listing.older = _link(renderer, hub, leaves[last + 1]) if leaves[last + 1 :] else None
