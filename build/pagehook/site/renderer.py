@@ -293,6 +293,10 @@ class Renderer:
         return category_name(self.settings, page.category, page.lang)
 
     def teaser(self, page: Page) -> variables.Teaser:
+        """Neighbours are rendered together, and show the same ones."""
+        return self.reader.remembering(page.address, self._teaser, page)
+
+    def _teaser(self, page: Page) -> variables.Teaser:
         teaser = variables.Teaser(
             title=page.title,
             href=self.href(page.address),

@@ -10,7 +10,8 @@ _WORDS_A_MINUTE = 230
 # Scripts without spaces, by the bytes that their letters start with in UTF-8.
 _HAN_AND_KANA, _THAI = [bytes([lead]) for lead in range(0xE3, 0xEA)], b"\xe0\xb8"
 _HAN_PER_WORD, _THAI_PER_WORD = 1.8, 4.5
-_WORDS_PER_ATTRIBUTE = 30  # with fewer, the spaces inside tags would matter
+# Spaces count the words, unless many are inside tags or line breaks part words too.
+_SAMPLE, _FEW_ATTRIBUTES = 400, 4
 _PARTS = ("directAnswer", "keyTakeaways", "sections", "faq")
 
 
@@ -19,7 +20,9 @@ def minutes_of(copy: Document) -> int:
     parts = [part for key in _PARTS if (part := copy.get(key))]
     text = msgspec.json.encode(parts)
     words: float = text.count(b" ")
-    if text.count(b'=\\"') * _WORDS_PER_ATTRIBUTE > words or b"\\n" in text:
+    middle = len(text) // 2
+    sample = text[max(0, middle - _SAMPLE) : middle + _SAMPLE]
+    if sample.count(b"=") > _FEW_ATTRIBUTES or b"\\n" in sample:
         text = re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text)
         words = len(text.split())
     words += sum(text.count(lead) for lead in _HAN_AND_KANA if lead in text) / _HAN_PER_WORD
