@@ -57,7 +57,7 @@ def test_a_repeat_hears_the_same_and_writes_nothing(site, door):
 def test_changes_are_ordered_by_time_and_then_by_revision(site, door, kind, stamp, verdict):
     door.apply(kind(note(), at(5, rev=2)))
     assert door.apply(kind(note("Second."), stamp)).verdict is verdict
-    [data] = tree(site.root / "content").values()
+    [data] = (d for name, d in tree(site.root / "content").items() if ".history" not in name)
     assert (b"Second." in data) == (verdict is Verdict.STORED)
 
 

@@ -1,10 +1,13 @@
-"""tests/fixtures/format-1 is what the first release stored. Never regenerate or edit it."""
+"""tests/fixtures/format-1 is what the first release stored, and format-1-review has the kinds of
+file that came since. Never regenerate or edit them.
+"""
 
+import json
 import shutil
 
 import pytest
 
-from support import CHECKOUT, article, tree
+from support import CHECKOUT, Site, article, tree
 
 
 @pytest.fixture
@@ -64,3 +67,25 @@ def test_a_newer_format_is_refused_and_not_overwritten(site, file, command, payl
     status, answer = site.send(command, occurredAt="2030-01-01T00:00:00Z", **payload)
     assert (status, "upgrade Pagehook" in answer["details"][0]) == (503, True)
     assert tree(site.root / "content") == before
+
+
+def test_format_1_can_be_reviewed_and_shows_its_history(site):
+    site.configure("review = true")
+    update = article("moved", title="Newer")
+    assert site.send("article.updated", article=update, occurredAt="2030-01-01T00:00:00Z")[0] == 200
+    site.run("review", "approve", "moved")
+    assert len(json.loads(site.run("history", "moved", "--json").stdout)["versions"]) == 2
+    assert json.loads(site.run("history", "gone", "--json").stdout)["versions"]
+
+
+def test_held_deliveries_versions_and_archives_open_whole(tmp_path):
+    site = Site(tmp_path / "later")
+    shutil.copytree(CHECKOUT / "tests/fixtures/format-1-review", site.root, dirs_exist_ok=True)
+    before = tree(site.root / "content")
+    assert site.build().problems == [] and tree(site.root / "content") == before
+    assert "Corrected text" in site.html("/answers/one") and site.has("/answers/archive/2026")
+    [held] = json.loads(site.run("review", "--json").stdout)["held"]
+    assert (held["title"], held["overwrites"]) == ("Third", False)
+    assert "rejected by editor" in site.run("review", "rejected").stdout
+    versions = json.loads(site.run("history", "one", "--json").stdout)["versions"]
+    assert [version["what"] for version in versions] == ["edited", "approved", "approved"]

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -13,6 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from starlette.testclient import TestClient
 
+from pagehook.admin import review
+from pagehook.admin.locate import open_site
 from pagehook.server.app import create_app
 from support import Platform, Site, article, copy, event, signed, tree
 
@@ -39,10 +42,12 @@ class Managed:
 
 
 class PlatformAndSite(RuleBasedStateMachine, Platform):
+    site_settings = "adopt = true"
+
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
-        self.site = Site(self.folder / "site", "adopt = true")
+        self.site = Site(self.folder / "site", self.site_settings)
         self.words = (f"word{number}x" for number in itertools.count())
         self.typed = [next(self.words)]
         self.site.write("content/pages/answers/adopted.md", f"# Adopted\n{self.typed[0]}")
@@ -239,5 +244,96 @@ class PlatformAndSite(RuleBasedStateMachine, Platform):
             shutil.rmtree(self.folder)
 
 
+class PlatformAndReviewer(PlatformAndSite):
+    """The platform only ever rewrites the direct answer, so it keeps each edit that it has read."""
+
+    site_settings = "adopt = true\nreview = true"
+    a_person_opens_an_editor = an_old_buffer_is_saved = a_takedown_meets_an_unreadable_file = None
+
+    def __init__(self):
+        super().__init__()
+        self.approved = dict.fromkeys(self.articles)  # the direct answer that is live
+        self.corrections = {name: [] for name in self.articles}  # which must stay live
+        self.corrections["adopted"].append(self.typed[0])
+        self.unread = {"adopted": 0}  # when a person last wrote
+        self.informed = {}  # by delivery: when the platform had last read, if just before writing
+        self.clock = itertools.count(2)
+
+    @rule(name=NAMES, reread=st.booleans(), move=st.booleans())
+    def platform_writes(self, name, reread, move):
+        super().platform_writes(name, reread, move)
+        if reread:
+            self.informed[self.articles[name].outbox["id"]] = next(self.clock)
+
+    @rule(name=NAMES)
+    def a_person_edits(self, name):
+        super().a_person_edits(name)
+        managed = self.articles[name]
+        if managed.is_live:
+            self.corrections[name].append(managed.edit)
+            self.unread[name], managed.edit = next(self.clock), ""
+
+    def arrive(self, managed, body):
+        status, answer = self.post(body)
+        name, is_new = managed.name, body["occurredAt"] > managed.newest_accepted
+        knows_all = name not in self.unread or self.informed.get(body["id"], -1) > self.unread[name]
+        assert status == 200 or (status == 409 and is_new and not knows_all), answer
+        if status == 200 and is_new:
+            managed.newest_accepted, managed.edit = body["occurredAt"], ""
+            if body["event"] == "article.unpublished":
+                managed.is_live, self.approved[name], self.corrections[name] = False, None, []
+                assert self.held(name) is None
+            elif self.held(name):
+                assert answer["urls"] == []
+        return answer
+
+    def held(self, name):
+        self.desk = open_site(self.site.folders)
+        return review.open_held(self.desk, name)
+
+    @rule(name=NAMES, decision=st.sampled_from(["approve", "approve", "correct", "reject"]))
+    def a_person_decides(self, name, decision):
+        if not (shown := self.held(name)):
+            return
+        if decision == "reject" or shown.overwrites:
+            assert not review.reject(self.desk, shown).reason
+            return
+        corrected = None
+        if decision == "correct":
+            self.typed.append(word := next(self.words))
+            corrected = json.loads(json.dumps(shown.proposed.document))
+            corrected["copy"]["sections"][0]["bodyHtml"] += f"<p>{word}</p>"
+            self.corrections[name].append(word)
+            self.unread[name] = next(self.clock)
+        assert not review.approve(self.desk, shown, corrected=corrected).reason
+        self.articles[name].is_live = True
+        self.approved[name] = shown.proposed.article.copy.direct_answer
+
+    @rule()
+    def only_live_articles_have_pages(self):
+        self.site.build()
+        pages = b"".join(tree(self.site.output).values()).decode(errors="ignore")
+        public = set(re.findall(r"word\d+x", pages))
+        assert public - set(self.typed) == set(filter(None, self.approved.values()))
+        assert public >= {word for words in self.corrections.values() for word in words}
+
+    def teardown(self):
+        """Left alone but for approvals, both sides come to hold the same text."""
+        try:
+            for name, managed in self.articles.items():
+                self.deliver(name, "answered")
+                self.platform_writes(name, reread=True, move=False)
+                self.deliver(name, "answered")
+                self.a_person_decides(name, "approve")
+                assert self.site.stored(name)["copy"] == managed.copy
+            self.only_live_articles_have_pages()
+        finally:
+            shutil.rmtree(self.folder)
+
+
+TestPlatformAndReviewer = PlatformAndReviewer.TestCase
+TestPlatformAndReviewer.settings = settings(
+    max_examples=int(os.environ.get("PAGEHOOK_HISTORIES", 30)), stateful_step_count=50
+)
 TestPlatformAndSite = PlatformAndSite.TestCase
 TestPlatformAndSite.settings = settings(max_examples=40, stateful_step_count=50)

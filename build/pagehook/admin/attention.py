@@ -8,7 +8,7 @@ import msgspec
 from pagehook.content.model.cards import ArticleCard
 from pagehook.project.journal import Entry
 
-_ACCEPTED = ("stored", "edit kept", "unpublished", "removed")
+_ACCEPTED = ("stored", "held", "edit kept", "unpublished", "removed")
 
 
 class Attention(msgspec.Struct, frozen=True):

@@ -1,15 +1,16 @@
 """Correcting an article: open it, then save, compare or revert it. Deliveries go on meanwhile."""
 
-import difflib
 from enum import Enum, auto
 from typing import NamedTuple
 
+from pagehook.admin.differences import changed_lines
 from pagehook.admin.locate import OpenSite, locate
 from pagehook.content import corrections
 from pagehook.content.model.record import Record
 from pagehook.content.sources import split_page_name
 from pagehook.content.store import Stored
-from pagehook.project.documents import Document, encode_document
+from pagehook.content.versions import Maker
+from pagehook.project.documents import Document
 
 
 class OpenArticle(NamedTuple):
@@ -29,12 +30,7 @@ class Difference(NamedTuple):
     here: Document
 
     def lines(self) -> list[str]:
-        before, after = (
-            # One line per paragraph, or a changed word would hide in a whole section.
-            encode_document(side).decode().replace("><", ">\n<").split("\n")
-            for side in (self.delivered, self.here)
-        )
-        return list(difflib.unified_diff(before, after, "delivered", "here", lineterm=""))
+        return changed_lines(("delivered", self.delivered), ("here", self.here))
 
 
 def open_article(site: OpenSite, name: str) -> OpenArticle | None:
@@ -46,11 +42,13 @@ def open_article(site: OpenSite, name: str) -> OpenArticle | None:
     return OpenArticle(stored, file, corrections.editable(stored, file))
 
 
-def save(site: OpenSite, opened: OpenArticle, text: bytes) -> Saved:
+def save(site: OpenSite, opened: OpenArticle, text: bytes, what: str = "edited") -> Saved:
     """ContentError if it is not valid. OverlapError, which says where it is kept, on a clash."""
     if text == opened.text:
         return Saved.UNCHANGED
-    was_merged = corrections.save_edit(site.store, opened.stored, opened.file, text)
+    maker, most = Maker(site.person, what), site.settings.history
+    was_merged = corrections.save_edit(site.store, opened.stored, opened.file, text, maker, most)
+    site.log("edit", what, opened.stored.record)
     return Saved.MERGED if was_merged else Saved.WRITTEN
 
 
@@ -63,4 +61,7 @@ def difference(site: OpenSite, opened: OpenArticle) -> Difference | None:
 
 def revert(site: OpenSite, opened: OpenArticle) -> str:
     """Return to the delivered text. The result says where the edit went; "" if there was none."""
-    return corrections.revert(site.store, opened.stored.source)
+    kept = corrections.revert(site.store, opened.stored.source, Maker(site.person, "reverted"))
+    if kept:
+        site.log("edit", "reverted", opened.stored.record)
+    return kept

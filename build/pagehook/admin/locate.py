@@ -1,15 +1,20 @@
 """Opening a site, and finding the article that a person means by a URL, path, file or id."""
 
+import getpass
+import os
 from typing import NamedTuple
 
+from pagehook.content.held import held_file
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import article_file
+from pagehook.content.model.record import Record, article_file
 from pagehook.content.restoration import log_all
 from pagehook.content.sources import source_of
 from pagehook.content.store import Store
 from pagehook.project.addresses import address_of, is_under, split_ending
 from pagehook.project.folders import Folders
+from pagehook.project.journal import Entry, Journal
 from pagehook.project.languages import language_tag
+from pagehook.project.problems import SetupError
 from pagehook.project.settings import Settings, load_settings
 from pagehook.site.html.links import names_of
 from pagehook.system.workers import available_workers
@@ -20,6 +25,11 @@ class OpenSite(NamedTuple):
 
     settings: Settings
     store: Store
+    person: str = ""  # who is at work
+
+    def log(self, event: str, outcome: str, record: Record) -> None:
+        entry = Entry(event, outcome, article=record.id, path=record.article.path, by=self.person)
+        Journal(self.store.folders).add(entry)
 
 
 class Located(NamedTuple):
@@ -32,7 +42,14 @@ def open_site(folders: Folders) -> OpenSite:
     settings, store = load_settings(folders), Store(folders)
     store.catalogue.database.mending(lambda: store.catalogue.scan(available_workers()))
     log_all(store.restore_acknowledged())
-    return OpenSite(settings, store)
+    return OpenSite(settings, store, _user())
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may have a user without a name
+        return f"user {os.getuid()}"
 
 
 def paths_meant(name: str, settings: Settings) -> list[str]:
@@ -42,7 +59,7 @@ def paths_meant(name: str, settings: Settings) -> list[str]:
 
 
 def locate(site: OpenSite, name: str) -> Located | None:
-    settings, store = site
+    settings, store = site.settings, site.store
     adoption = store.adoption(name)
     by_id = store.with_external_id(adoption.external_id if adoption else name)
     by_file = source_of(name.rpartition("content/")[2]) or ""
@@ -56,7 +73,26 @@ def locate(site: OpenSite, name: str) -> Located | None:
                 source, card = max(cards, key=lambda item: _precedence(item[1], plain))
                 own = (e.location.lang for e in card.editions[1:] if e.location.path == plain)
                 return Located(source, lang if lang or card.path == plain else next(own, ""))
-    return None
+    source = locate_held(site, name)
+    return Located(source) if source else None
+
+
+def locate_held(site: OpenSite, name: str) -> str:
+    """The source of a delivery in content/held/, by its own address, file or id."""
+    catalogue = site.store.catalogue
+    for source in (held_file(name), name.rpartition("content/")[2]):
+        if source.startswith("held/") and catalogue.files_of(source):
+            return source
+    found = {
+        source
+        for path in paths_meant(name, site.settings)
+        for plain, _ in ((path, ""), *_without_language(path, site.settings))
+        for source, _ in catalogue.named(f"held-at:{address_of(plain).lower()}")
+    }
+    if len(found) > 1:
+        files = ", ".join(f"content/{source}" for source in sorted(found))
+        raise SetupError(f"Several deliveries are held for {name}; name one of these: {files}")
+    return found.pop() if found else ""
 
 
 def _without_language(path: str, settings: Settings) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ import msgspec
 
 from pagehook.admin.attention import Attention, local_edit, missing_covers, refusal, still_refused
 from pagehook.admin.locate import OpenSite
+from pagehook.admin.review import HeldArticle, waiting_for_review
 from pagehook.admin.running import troubled_parts
 from pagehook.admin.waiting import all_in_zone
 from pagehook.content.catalogue import Catalogue
@@ -56,6 +57,7 @@ class Overview(msgspec.Struct, frozen=True):
     conflicts: list[Attention]
     edits: list[Attention]
     missing_covers: list[Attention]
+    held: list[HeldArticle]
     unbuilt_changes: int
     problems: list[Problem]
     deploy: DeployStatus
@@ -94,6 +96,7 @@ def _overview(site: OpenSite, built: BuiltSite) -> Overview:
         conflicts=[refusal(entry) for entry in refused if entry.outcome == "conflict"],
         edits=[local_edit(c) for _, c in catalogue.named("edited") if isinstance(c, ArticleCard)],
         missing_covers=missing_covers(uncovered, entries),
+        held=waiting_for_review(site),
         unbuilt_changes=unbuilt,
         problems=_problems(catalogue, built, outages.get("build")),
         deploy=deploy_status(site, built),

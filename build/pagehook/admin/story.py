@@ -1,6 +1,7 @@
 """One article's story: where each of its pages stands, and what has happened to it."""
 
 import os
+import shlex
 from datetime import datetime
 from enum import StrEnum
 
@@ -10,7 +11,8 @@ from pagehook.admin.attention import Attention, local_edit, missing_covers, refu
 from pagehook.admin.locate import OpenSite, locate, paths_meant
 from pagehook.admin.overview import DeployStatus, deploy_status
 from pagehook.admin.waiting import in_zone, spelled
-from pagehook.content.model.cards import ArticleCard, Edition
+from pagehook.content.held import held_file
+from pagehook.content.model.cards import ArticleCard, Edition, HeldCard
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.visibility import live_editions, why_hidden, why_unreachable
 from pagehook.project.journal import Entry, Journal
@@ -24,6 +26,8 @@ from pagehook.site.plan.claims import Page, page_key
 class Stage(StrEnum):
     NOT_STORED = "not stored"
     UNREADABLE = "unreadable"
+    HELD = "held for review"
+    REJECTED = "rejected in review"
     UNPUBLISHED = "unpublished"
     DRAFT = "a draft"
     SCHEDULED = "scheduled for {when}"
@@ -89,6 +93,10 @@ def _stored_story(site: OpenSite, built: BuiltSite, source: str, name: str) -> S
     card, file = catalogue.card(source), f"content/{source}"
     files = {f"content/{each}" for each in catalogue.files_of(source)}
     problems = [p for p in (*catalogue.problems(), *built.problems()) if p.file in files]
+    if isinstance(card, HeldCard):
+        events = _events(site, [card.article.id])
+        state = Standing(Stage.REJECTED if card.is_rejected else Stage.HELD)
+        return Story(state, card.article.id, file, attention=_refusals(events), events=events)
     if not isinstance(card, ArticleCard):
         events = _events(site, [name, *paths_meant(name, settings)])
         state = Standing(Stage.UNREADABLE)
@@ -99,6 +107,10 @@ def _stored_story(site: OpenSite, built: BuiltSite, source: str, name: str) -> S
     attention = _refusals(events)
     if card.delivery and (card.edited or card.delivery.displaced_edit):
         attention.append(local_edit(card))
+    held = catalogue.card(held_file(site.store.owner_of(card.id) or card.id))
+    if isinstance(held, HeldCard) and not held.is_rejected:
+        way_out = f"pagehook review {shlex.quote(held.article.id)}"
+        attention.append(Attention(card.id, card.path, "an update waits for review", way_out))
     cover = card.cover if card.live else None
     if cover and cover.sha256 and not catalogue.named(f"media:{cover.media}"):
         attention += missing_covers([card], reversed(events))

@@ -18,7 +18,7 @@ from pagehook.system.digests import safe_name
 from pagehook.system.durable import read_if_present
 from pagehook.system.files import replace_file, walk
 
-RECORDS = ("articles/", "paths/")
+RECORDS = ("articles/", "paths/", "held/")
 COPIED = (*RECORDS, "adoptions/")
 
 
@@ -50,9 +50,7 @@ def _is_older(record: Record, copy: Record) -> bool:
         name = record.document.get("id")
         is_same = not name or str(name) == str(copy.document.get("id"))
         return is_same and (ours.unpublished or bool(ours.external_id))
-    if (ours.occurred_at, ours.rev) == (theirs.occurred_at, theirs.rev):
-        return set(theirs.deliveries) < set(ours.deliveries)
-    return ours.is_after(theirs.occurred_at, theirs.rev)
+    return theirs.is_older(ours)
 
 
 class Acknowledged:

@@ -11,6 +11,7 @@ from pagehook.content.model.validation import validate
 from pagehook.content.page_settings import zone_of
 from pagehook.content.sources import parse_record
 from pagehook.content.store import Store, Stored
+from pagehook.content.versions import Maker, keep_replaced, note_version
 from pagehook.project.documents import Document, decode_document, encode_document
 from pagehook.project.problems import ContentError
 
@@ -33,14 +34,19 @@ def check_edit(store: Store, opened: Stored, file: str, data: bytes) -> Record:
     return record
 
 
-def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
-    """Save it, and return whether it had to be merged with a change made meanwhile."""
+def save_edit(
+    store: Store, opened: Stored, file: str, data: bytes, maker: Maker, most: int
+) -> bool:
+    """Save it, and return whether it had to be merged with a change made meanwhile.
+
+    History keeps what it replaces, and of delivered texts the `most` recent.
+    """
     edited = check_edit(store, opened, file, data)
     with store.locked():
         current = store.read(opened.source)
         if current and not current.record.bookkeeping:
             if current.texts.get(file) == opened.texts[file]:
-                store.write(file, data, current)
+                _replace(store, current, file, data, maker, most)
                 _date_correction(store, opened, edited)
                 return False
         elif current:
@@ -48,10 +54,18 @@ def save_edit(store: Store, opened: Stored, file: str, data: bytes) -> bool:
                 document = merge(opened.record.document, edited.document, current.record.document)
                 merged = Record(document, current.record.bookkeeping)
                 validate(merged)
-                store.write(file, merged.encode(), current)
+                _replace(store, current, file, merged.encode(), maker, most)
                 return current.record.version != opened.record.version
         kept = store.keep_in_history(Stored(file, {file: data}, edited))
     raise OverlapError(f"content/{kept}")
+
+
+def _replace(
+    store: Store, current: Stored, file: str, data: bytes, maker: Maker, most: int
+) -> None:
+    keep_replaced(store.folders, {file: current.texts[file]} if current.texts else {}, most)
+    note_version(store.folders, file, data, maker)
+    store.write(file, data, current)
 
 
 def _date_correction(store: Store, opened: Stored, edited: Record) -> None:
@@ -63,7 +77,7 @@ def _date_correction(store: Store, opened: Stored, edited: Record) -> None:
         store.catalogue.refresh([opened.source])
 
 
-def revert(store: Store, source: str) -> str:
+def revert(store: Store, source: str, maker: Maker) -> str:
     """Return to the delivered text. The result says where the edit went; "" if there was none."""
     with store.locked():
         stored = store.read(source)
@@ -72,7 +86,9 @@ def revert(store: Store, source: str) -> str:
         delivered = delivered_document(store, stored.record)
         document = stored.record.with_switches(delivered, delivered)
         kept = store.keep_in_history(stored)
-        store.write(source, Record(document, stored.record.bookkeeping).encode(), stored)
+        data = Record(document, stored.record.bookkeeping).encode()
+        note_version(store.folders, source, data, maker)
+        store.write(source, data, stored)
     return f"content/{kept}"
 
 

@@ -1,4 +1,6 @@
-"""private/delivered/: the last two delivered texts of each article, to compare edits with."""
+"""private/delivered/: each article's last two delivered texts and its held one, to compare
+edits with.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -14,17 +16,19 @@ from pagehook.system.durable import read_if_present
 from pagehook.system.files import replace_file
 
 
-def _files(folders: Folders, record: Record) -> tuple[Path, Path]:
+def _files(folders: Folders, record: Record) -> list[Path]:
     name = safe_name(record.id)
-    return folders.delivered / f"{name}.json", folders.delivered / f"{name}.earlier"
+    return [folders.delivered / f"{name}.{end}" for end in ("json", "earlier", "held")]
 
 
-def keep_delivered(folders: Folders, record: Record) -> None:
+def keep_delivered(folders: Folders, record: Record, *, is_held: bool = False) -> None:
     """Nothing is synced, because reading checks the text."""
-    last, earlier = _files(folders, record)
+    last, earlier, held = _files(folders, record)
     data = msgspec.json.encode(record.document)
     with suppress(OSError):  # the delivery itself is stored
-        if (kept := read_if_present(last)) != data:
+        if is_held:
+            replace_file(str(held), data)
+        elif (kept := read_if_present(last)) != data:
             if kept:
                 last.replace(earlier)
             replace_file(str(last), data)

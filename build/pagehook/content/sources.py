@@ -45,7 +45,7 @@ def source_of(file: str) -> str | None:
     if file.startswith(MOVES):
         return file.removeprefix(MOVES).removesuffix(".json")
     folder, _, rest = file.partition("/")
-    if folder in ("articles", "paths", "adoptions"):
+    if folder in ("articles", "paths", "adoptions", "held"):
         return file if rest.lower().endswith(".json") else None
     if folder in ("pages", "media") and rest:
         if page := split_page_name(file):
@@ -150,6 +150,9 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
     if source.startswith("adoptions/"):
         adoption = cards.read_adoption(read_texts(folders, files)[source])
         return cards.AdoptionCard(adoption.article_id, adoption.external_id, adoption.path)
+    if source.startswith("held/"):
+        texts = read_texts(folders, [source])
+        return cards.held_card(source, parse_record(folders, source, texts), digest_texts(texts))
     if source.startswith("paths/"):
         return cards.value_card(Record.of(decode_document(read_texts(folders, files)[source])))
     if is_draft_file(source):

@@ -29,6 +29,7 @@ class Folders:
         self.deployed_at = self.private / "deployed-edition"
         self.acknowledged = self.private / "acknowledged"
         self.delivered = self.private / "delivered"
+        self.seen = self.private / "seen"
         self.had_content = self.private / "had-content"
         self.catalogue = self.cache / "catalogue.sqlite"
         # Locks are not in the cache folder, which may be deleted while one is held.

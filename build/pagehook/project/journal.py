@@ -22,13 +22,15 @@ class Entry(msgspec.Struct, omit_defaults=True):
     delivery: str = ""
     detail: str = ""
     kept: str = ""  # where the body of a refused delivery is
+    by: str = ""  # the person who did it
 
     @property
     def is_command(self) -> bool:
         return "." in self.event
 
     def summary(self) -> str:
-        words = (self.event, self.path or self.article, self.status or "", self.outcome)
+        subject, by = self.path or self.article, self.by and f"by {self.by}"
+        words = (self.event, subject, self.status or "", self.outcome, by)
         line = " ".join(str(word) for word in words if word)
         return f"{line}: {self.detail}" if self.detail else line
 

@@ -14,6 +14,7 @@ from pagehook.system.digests import digest
 from pagehook.system.durable import write_durably
 
 _MUTED = "PAGEHOOK_MUTED"
+_EVENT = "-once"
 
 
 def mute_notices() -> None:
@@ -35,11 +36,14 @@ class Notices:
     def are_wanted(self) -> bool:
         return _MUTED not in os.environ and self._are_wanted()
 
-    def post(self, kind: str, subject: str, fields: Document) -> bool:
-        """Queue a notice, unless one of this kind and subject was posted before."""
+    def post(self, kind: str, subject: str, fields: Document, *, is_event: bool = False) -> bool:
+        """Queue a notice, unless one of this kind and subject was posted before.
+
+        An event never comes again, so no mark of it is kept once it is told.
+        """
         if not self.are_wanted():
             return False
-        name = f"{kind}-{digest(subject.encode(), 16)}"
+        name = f"{kind}-{digest(subject.encode(), 16)}{_EVENT if is_event else ''}"
         with self._lock:
             self._over.discard(name)
             if name in self._unwritten or self._told.get(name, name in self._marked(name)):
@@ -82,8 +86,8 @@ class Notices:
                 (self._folder / f"{name}.json").replace(self._folder / f"{name}.told")
             except OSError:
                 self._told[name] = True
-            if name in self._over:
-                self._over.remove(name)
+            if name in self._over or name.endswith(_EVENT):
+                self._over.discard(name)
                 self._forget(name)
 
     def _marked(self, pattern: str) -> set[str]:

@@ -113,6 +113,8 @@ class Settings(SettingsTable, dict=True):
     host: str = "portable"
     url_style: str = "plain"
     adopt: bool = False
+    review: bool | list[str] = False
+    history: Annotated[int, msgspec.Meta(ge=0)] = 20
     search: bool = False
     output: str = "site_output"
     indexnow_key: Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z0-9-]{8,128}|)$")] = ""
@@ -121,6 +123,7 @@ class Settings(SettingsTable, dict=True):
     timezone: str = ""
     backup: Command = ""
     notify: Command = ""
+    notify_published: bool = False
     silence_days: Annotated[float, msgspec.Meta(ge=0)] = 14
     theme: ThemeSettings = msgspec.field(default_factory=ThemeSettings)
     types: dict[str, TypeSettings] = {}
@@ -236,6 +239,14 @@ class Settings(SettingsTable, dict=True):
         """The configured content type that an address belongs to."""
         owners = [item for item in self.types.items() if is_under(address, item[1].path)]
         return max(owners, key=lambda item: len(item[1].path), default=None)
+
+    def is_reviewed(self, key: str, path: str) -> bool:
+        """Of a content type, which `review` may name by any of its keys or by its path."""
+        if isinstance(self.review, bool):
+            return self.review
+        names = {key, path, *(name for name, kind in self.types.items() if kind.path == path)}
+        wanted = {name.strip(" /").lower() for name in self.review}
+        return any(name.strip("/").lower() in wanted for name in names)
 
     def type_with_path(self, path: str) -> TypeSettings | None:
         """The content type that is configured at exactly this path."""

@@ -8,7 +8,7 @@ import click
 from pagehook.admin import edit
 from pagehook.admin.edit import OpenArticle, Saved
 from pagehook.admin.locate import OpenSite, open_site
-from pagehook.cli.options import SiteProblem, WrongSetup, echo_line, site_option
+from pagehook.cli.options import SiteProblem, WrongSetup, echo_difference, site_option
 from pagehook.content.model.merging import OverlapError
 from pagehook.content.store import UnreadableError
 from pagehook.project.folders import Folders
@@ -36,8 +36,7 @@ def command(folders: Folders, article: str, diff: bool, revert: bool) -> None:
             raise WrongSetup(f"No article has the address or id {article!r}.")
         if diff:
             difference = edit.difference(site, opened)
-            for line in difference.lines() if difference else [_NO_EDIT]:
-                echo_line(line, colour={"+": "green", "-": "red"}.get(line[:1]))
+            echo_difference(difference.lines() if difference else [_NO_EDIT])
         elif revert:
             kept = edit.revert(site, opened)
             click.echo(f"Reverted. Your edit is kept in {kept}." if kept else _NO_EDIT)

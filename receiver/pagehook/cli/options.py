@@ -41,6 +41,11 @@ def echo_line(text: str, colour: str | None = None) -> None:
     click.secho(printable(text), fg=colour)
 
 
+def echo_difference(lines: Iterable[str]) -> None:
+    for line in lines:
+        echo_line(line, colour={"+": "green", "-": "red"}.get(line[:1]))
+
+
 def echo_json(value: object) -> None:
     from pagehook.project.documents import encode_document
 

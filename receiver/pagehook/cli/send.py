@@ -39,11 +39,11 @@ def command(folders: Folders, what: str, port: int | None, url: str | None) -> N
         raise SiteProblem(f"No answer from {client.url}: {error}. {hint}") from None
     echo_line(f"{response.status_code} {response.text}")
     if response.is_success and body["event"] in ("article.published", "article.updated"):
-        page = urlsplit(response.json().get("url", "")).path
+        page = (url := response.json().get("url")) and (urlsplit(url).path or "/")
         unreachable = "It is stored, but has no page: its path is outside proxied_paths."
-        click.echo(
-            f"The page: {urljoin(client.url, page)}" if "url" in response.json() else unreachable
-        )
+        is_held = settings.review and response.json().get("urls") == []
+        where = "Once approved with `pagehook review`" if is_held else "The page"
+        click.echo(f"{where}: {urljoin(client.url, page)}" if page else unreachable)
     sys.exit(0 if response.is_success else 1)
 
 

@@ -53,6 +53,7 @@ def _show_overview(state: Overview) -> None:
     if state.backup.state != "off":
         echo_line(f"Backup:     {_backup(state.backup)}")
     _section("Failing", [[f"{part}: {reason}"] for part, reason in failing.items()])
+    _section("Waiting for `pagehook review`", [[f"{h.path}  {h.title}"] for h in state.held])
     _section("Scheduled", [[waiting_line(page)] for page in state.waiting])
     _section("Recent deliveries", [_event(entry) for entry in state.deliveries])
     _section("Turned away this week", [_event(entry) for entry in state.turned_away], most=5)

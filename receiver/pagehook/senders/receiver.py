@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import msgspec
 
-from pagehook.content.changes.door import Door
+from pagehook.content.changes.door import Door, Verdict
 from pagehook.content.store import Store, UnreadableError
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
@@ -87,7 +87,8 @@ class Receiver:
         if is_refused := answer.status in (409, 422):
             self._keep_refused(entry, body)
         self._report(entry, keep=event.is_journaled)
-        return answer._replace(noticed=is_refused or bool(answer.notice))
+        is_news = answer.outcome == Verdict.HELD or self.settings.get().notify_published
+        return answer._replace(noticed=is_refused or is_news or bool(answer.notice))
 
     def turn_away(self, sender: str, refusal: RefusalError) -> Answer:
         """Answer a request that is not known to be genuine."""

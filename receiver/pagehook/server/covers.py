@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from pagehook.content.model.article import Cover
-from pagehook.content.model.cards import ArticleCard
+from pagehook.content.model.cards import ArticleCard, HeldCard
 from pagehook.content.store import Store
 from pagehook.project import limits
 from pagehook.project.journal import Entry, Journal
@@ -95,6 +95,7 @@ class CoverFetcher(Backlog[_Download]):
 
     def version_of(self, source: str) -> _Download | None:
         card = self._store.catalogue.card(source)
+        card = card.article if isinstance(card, HeldCard) else card  # its link may not last
         if isinstance(card, ArticleCard) and card.cover:
             return _Download(card.id, card.path, card.cover, self._origins)
         return None

@@ -14,6 +14,7 @@ from pagehook.server.health import Health
 from pagehook.server.notifier import Notifier, SilenceCheck
 from pagehook.server.reception import Reception
 from pagehook.server.upgrades import Upgrades
+from pagehook.server.versions import VersionKeeper
 from pagehook.server.watcher import Watcher
 from pagehook.system.tasks import Task
 
@@ -39,6 +40,7 @@ class Service:
         self.reception = Reception(receiver, health, needs_secret=not preview)
         self._covers = CoverFetcher(receiver.store, settings, self._changed)
         self._backup: BackupTask | None = None
+        self._keeper: VersionKeeper | None = None
         self.builder: LiveBuilder | None = None
         self.drafts_builder: LiveBuilder | None = None
         self._builders: list[LiveBuilder] = []
@@ -48,10 +50,12 @@ class Service:
             self._add_builder(folders, preview=preview)
         if not preview:
             self._backup = BackupTask(folders, settings, health)
+            self._keeper = VersionKeeper(receiver.store, settings)
             self._tasks += [
                 Notifier(folders, settings, health),
                 SilenceCheck(receiver.journal, settings, health),
                 self._backup,
+                self._keeper,
             ]
         if on_upgraded:
             self._tasks.append(Upgrades(health, on_upgraded))
@@ -97,5 +101,7 @@ class Service:
             builder.nudge(look)
         if self._backup:
             self._backup.changed(look)
+        if self._keeper:
+            self._keeper.nudge()
         if look:
             self._covers.nudge()

@@ -1,9 +1,8 @@
 """Publishing, withdrawing and adopting an article."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-
-import msgspec
 
 from pagehook.content.changes.door import (
     Decision,
@@ -13,32 +12,28 @@ from pagehook.content.changes.door import (
     Verdict,
     rejecting_invalid,
 )
-from pagehook.content.changes.salvage import salvage, set_aside
-from pagehook.content.delivered import keep_delivered, with_switches_of
-from pagehook.content.model.article import Location, distinct
-from pagehook.content.model.cards import Adoption, ArticleCard, adoption_file
+from pagehook.content.changes.salvage import salvage
+from pagehook.content.changes.step import Step, require_free_address, valid_id
+from pagehook.content.delivered import with_switches_of
+from pagehook.content.held import Held, find_held, propose
+from pagehook.content.model.article import Location
+from pagehook.content.model.cards import Adoption, adoption_file
 from pagehook.content.model.record import (
     BOOKKEEPING,
-    FORMAT,
     OWNER_KEYS,
-    Bookkeeping,
     Record,
-    article_file,
+    Review,
 )
-from pagehook.content.model.schedule import build_time
-from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.validation import validate
-from pagehook.content.model.visibility import url_of, why_unreachable
-from pagehook.content.restoration import log_all
 from pagehook.content.store import Store, Stored, UnreadableError
-from pagehook.project.addresses import address_of, bare, clean_path, is_linkable
+from pagehook.project.addresses import clean_path, is_linkable
 from pagehook.project.documents import Document, encode_document
 from pagehook.project.languages import language_tag
-from pagehook.project.limits import ID_CHARACTERS, LANGUAGES
+from pagehook.project.limits import LANGUAGES
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 
-_URLS_BYTES = 50_000  # they go into an answer, which senders want small
+_DETAILS = ("rev", "url")  # what is new in a delivery of a text that we have
 _OUR_KEYS = (BOOKKEEPING, *OWNER_KEYS)
 
 
@@ -51,32 +46,80 @@ class Publish:
     based_on: str = ""  # the version that the sender last read
 
     def decide(self, store: Store, settings: Settings) -> Decision:
-        article_id = _valid_id(self.document.get("id"))
+        article_id = valid_id(self.document.get("id"))
         incoming = Record({k: v for k, v in self.document.items() if k not in _OUR_KEYS})
         with rejecting_invalid():
             validate(incoming)
         stored = store.find(article_id)
-        step = _Step(store, settings, article_id, stored)
+        held = find_held(store, article_id, stored)
+        step = Step(store, settings, article_id, stored, held)
         books, document = step.books, incoming.document
+        if held and (verdict := self.stamp.repeat_or_late(held.books)):
+            return step.stay_held(held, verdict)
         if stored and (verdict := self.stamp.repeat_or_late(books)):
             return step.stay(stored, verdict)
 
+        live, delivered_before = stored.record if stored else None, books.version
+        if held:
+            books.follow(held.books)
         books.advance(*self.stamp)
         books.unpublished, books.redirect_to, books.displaced_edit = False, "", ""
-        seen = (incoming.version, self.based_on)
-        if stored and stored.record.edited and stored.record.version not in seen:
-            if incoming.version == books.version:
-                details = {key: document[key] for key in ("rev", "url") if key in document}
-                return step.to(stored.record.document | details, Verdict.EDIT_KEPT, incoming)
-            if not stored.record.unpublished:
-                raise RejectedError(Verdict.CONFLICT, "The page was changed on the site.")
-            books.displaced_edit = stored.place_in_history
-        _require_free_address(store, incoming.article.path, stored)
         books.version, books.path = incoming.version, incoming.article.path
         books.first_occurred_at = books.first_occurred_at or self.stamp.occurred_at
-        if stored:
-            document = with_switches_of(store.folders, stored.record, document)
-        return step.to(document, Verdict.STORED, incoming)
+        details = {key: document[key] for key in _DETAILS if key in document}
+        is_reviewed = (
+            bool(settings.review) and incoming.live and _is_reviewed(settings, incoming, live)
+        )
+        seen = {incoming.version, self.based_on}
+        if held and is_reviewed and incoming.version == held.books.version:
+            review = held.review
+            if live and live.version == self.based_on:
+                review = Review(live.document, live.version, review.rejected_by)
+            if not (held.record.edited and held.record.version == self.based_on):
+                return step.hold(held.record.document | details, incoming, review)
+        if held:
+            seen |= _seen_through(held, stored, seen)
+
+        verdict = Verdict.STORED
+        if stored and stored.record.edited and stored.record.version not in seen:
+            if incoming.version == delivered_before:
+                document, verdict = stored.record.document | details, Verdict.EDIT_KEPT
+            elif stored.record.unpublished:
+                books.displaced_edit = stored.place_in_history
+            else:
+                raise RejectedError(Verdict.CONFLICT, "The page was changed on the site.")
+        if verdict is Verdict.STORED:
+            require_free_address(store, incoming.article.path, stored)
+        if is_reviewed and _shows_more(step, Record(document, books)):
+            review = Review(live.document, live.version) if live else Review()
+            return step.hold(document, incoming, review)
+        if live and verdict is Verdict.STORED:
+            document = with_switches_of(store.folders, live, document)
+        return step.to(document, verdict, incoming)
+
+
+def _is_reviewed(settings: Settings, incoming: Record, live: Record | None) -> bool:
+    """An article cannot escape by moving to another type."""
+    kinds = (record.content_type for record in (incoming, live) if record)
+    return any(settings.is_reviewed(kind.key, kind.path) for kind in kinds)
+
+
+def _shows_more(step: Step, record: Record) -> bool:
+    """Whether readers would get a word that they do not have already."""
+    if step.stored is None or step.stored.record.version != record.version:
+        return True
+    before = {location.lang for location in step.leaving}
+    return any(location.lang not in before for location in step.public_locations(record))
+
+
+def _seen_through(held: Held, stored: Stored | None, seen: set[str]) -> set[str]:
+    """The edits that the sender knows from the held text, or from reading that again."""
+    proposal = propose(held, stored)
+    if not proposal.overwrites and proposal.record.version in seen:
+        return {stored.record.version} if stored else set()
+    if held.record.edited and held.is_waiting and not proposal.overwrites:
+        raise RejectedError(Verdict.CONFLICT, "The text under review was changed on the site.")
+    return {held.review.base_version}
 
 
 @dataclass(frozen=True)
@@ -92,17 +135,26 @@ class Withdraw:
     langs: Sequence[str] = ()  # the original's too
 
     def decide(self, store: Store, settings: Settings) -> Decision:
-        article_id, announced = _valid_id(self.id), self._locations()
+        article_id, announced = valid_id(self.id), self._locations()
         try:
             stored = store.find(article_id)
         except UnreadableError:
             stored = salvage(store, article_id, announced[0].path if announced else "")
-        step = _Step(store, settings, article_id, stored)
+        held = None
+        with suppress(UnreadableError):  # it goes to history
+            held = find_held(store, article_id, stored)
+        step = Step(store, settings, article_id, stored, held)
         books, current = step.books, stored.record if stored else None
+        if held and (verdict := self.stamp.repeat_or_late(held.books)):
+            return step.stay_held(held, verdict)
         if stored and (verdict := self.stamp.repeat_or_late(books)):
             return step.stay(stored, verdict)
 
+        if held:
+            books.follow(held.books)
         books.advance(*self.stamp)
+        if held and not self.redirect_to:
+            announced = []  # a rule for the held address would give it away
         if current is None:
             # With no path it claims nothing, but still outranks late changes.
             document: Document = {"id": article_id, "path": self.path if announced else "/"}
@@ -148,122 +200,3 @@ class Adopt:
                 store.remove(adoption_file(earlier))
 
         return Decision(Outcome(Verdict.STORED), write)
-
-
-def _valid_id(given: object) -> str:
-    if type(given) not in (str, int) or given == "":
-        raise RejectedError(Verdict.INVALID, 'the article has no "id"')
-    if len(str(given)) > ID_CHARACTERS:
-        raise RejectedError(Verdict.INVALID, f"the id is longer than {ID_CHARACTERS} characters")
-    return str(given)
-
-
-def _require_free_address(store: Store, path: str, stored: Stored | None) -> None:
-    for source, card in store.live_at(path):
-        is_other = stored is None or source != stored.source
-        if is_other and card.delivery is None and not store.owner_of(card.id):
-            address = address_of(card.path) or "/"
-            reason = f"{address} is a page that the site wrote (content/{source})."
-            raise RejectedError(Verdict.ADDRESS_TAKEN, reason)
-
-
-class _Step:
-    """From what is stored of an article to its next file. A change fills in the `books`."""
-
-    def __init__(
-        self, store: Store, settings: Settings, article_id: str, stored: Stored | None
-    ) -> None:
-        self.store, self.settings, self.stored = store, settings, stored
-        self.id, self.file = article_id, article_file(article_id)
-        self.books = Bookkeeping(FORMAT)
-        self.leaving: list[Location] = []  # where it is public before the change
-        if stored:
-            record, card = stored.record, store.catalogue.card(stored.source)
-            self.leaving = self._public_locations(record)
-            inherited = card.former if isinstance(card, ArticleCard) else []
-            books = record.bookkeeping or Bookkeeping(
-                FORMAT,
-                external_id=record.id,
-                site_cover=record.cover,
-                site_traits=trait_fields(record.fields),
-                site_params=record.params(),
-            )
-            addresses = [*books.addresses, *inherited, *self.leaving]
-            self.books = msgspec.structs.replace(books, addresses=addresses)
-
-    def stay(self, stored: Stored, verdict: Verdict) -> Decision:
-        """A repeat hears what the first time heard, and finishes what a crash left undone."""
-        urls = self.books.urls if verdict is Verdict.REPEAT else []
-        if self.settings.proxied_paths:  # they may have changed since
-            reachable = self._urls(self.books.addresses)
-            urls = [url for url in urls if url in reachable]
-
-        def finish() -> None:
-            if self.file in stored.texts:
-                copy = self.store.acknowledged.record(self.file)
-                if copy is None or copy.bookkeeping != stored.record.bookkeeping:
-                    self.store.acknowledged.keep(self.file, stored.texts[self.file])
-                self.store.complete_adoption(self.id)
-
-        return Decision(self._outcome(verdict, stored.record, urls), finish)
-
-    def to(self, document: Document, verdict: Verdict, delivered: Record | None = None) -> Decision:
-        books = self.books
-        record = Record(document, books)
-        locations = [] if record.unpublished else record.locations()
-        books.addresses = distinct(books.addresses + locations)
-        if delivered and delivered.article.url not in ("", *books.hosted_urls):
-            books.hosted_urls = [*books.hosted_urls, delivered.article.url]
-        arriving = self._public_locations(record) if url_of(record, self.settings) else []
-        books.urls = self._urls(arriving + self.leaving)
-        outcome = self._outcome(verdict, record, books.urls)
-        return Decision(outcome, lambda: self._write(record, verdict, delivered))
-
-    def _write(self, record: Record, verdict: Verdict, delivered: Record | None) -> None:
-        """In this order a crash loses no words, and the sender's next try does the rest."""
-        store, stored, file = self.store, self.stored, self.file
-        damaged = stored.damaged if stored else ()
-        if stored and stored.record.edited and verdict is not Verdict.EDIT_KEPT:
-            store.keep_in_history(stored)
-        set_aside(store, [name for name in damaged if name == file], record)
-        with rejecting_invalid():
-            store.write(file, record.encode(), stored)
-        if delivered:
-            keep_delivered(store.folders, delivered)
-        if self.books.external_id:
-            store.acknowledged.keep_heir(file, self.books.external_id)
-        if stored and stored.source != file and stored.texts:
-            store.retire(stored, file)
-        if others := [name for name in damaged if name != file]:
-            set_aside(store, others, record)
-            store.catalogue.refresh(others)
-        if self.books.external_id:
-            store.complete_adoption(self.id)
-        if record.unpublished:
-            self._retire_copies()
-
-    def _retire_copies(self) -> None:
-        """After a takedown, a copy without bookkeeping would go on as the site's own article."""
-        if copies := [s for s, card in self.store.with_external_id(self.id) if not card.delivery]:
-            self.store.catalogue.refresh(copies)
-            log_all(self.store.restore_acknowledged())
-
-    def _public_locations(self, record: Record) -> list[Location]:
-        now, zone = build_time(), self.settings.timezone
-        return [
-            location
-            for location in record.locations()
-            if record.is_public(now, zone, location.lang if location.translated else "")
-        ]
-
-    def _urls(self, locations: list[Location]) -> list[str]:
-        settings = self.settings
-        addresses = (location.address(settings) for location in locations)
-        urls = [settings.url(a) for a in dict.fromkeys(addresses) if settings.is_reachable(bare(a))]
-        return urls[: _URLS_BYTES // max(map(len, urls), default=1)]
-
-    def _outcome(self, verdict: Verdict, record: Record, urls: list[str]) -> Outcome:
-        original = record.editions()[0][0]
-        why = why_unreachable(original, original, self.settings) if record.live else ""
-        url = url_of(record, self.settings)
-        return Outcome(verdict, url, urls, self.books.version, unreachable=why)

@@ -20,6 +20,8 @@ class Verdict(StrEnum):
     """The values are the journal's words."""
 
     STORED = "stored"
+    HELD = "held"  # stored, but not public until a person approves it
+    REJECTED = "rejected"  # by a person
     EDIT_KEPT = "edit kept"  # the text is nothing new, so a person's edit of it stays
     WITHDRAWN = "unpublished"
     REMOVED = "removed"

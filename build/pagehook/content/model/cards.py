@@ -113,6 +113,21 @@ class ArticleCard(Packed):
         return names
 
 
+class HeldCard(Packed):
+    """No build plans it."""
+
+    article: ArticleCard
+    is_rejected: bool
+
+    def names(self) -> list[str]:
+        article = self.article
+        paths = {article.path, article.delivery.path if article.delivery else article.path}
+        names = [f"held-at:{address_of(path).lower()}" for path in paths]
+        if not self.is_rejected:
+            names += ["held", *(name for name in article.names() if name.startswith("cover:"))]
+        return names
+
+
 class ValueCard(Packed):
     address: str
     type: ContentType
@@ -144,7 +159,7 @@ class AdoptionCard(Packed):
         return [f"adopted:{self.external_id}", f"at:{address_of(self.path).lower()}"]
 
 
-Card = ArticleCard | ValueCard | MediaCard | DraftFileCard | AdoptionCard
+Card = ArticleCard | HeldCard | ValueCard | MediaCard | DraftFileCard | AdoptionCard
 encode = msgspec.msgpack.Encoder().encode
 decode_card: Callable[[bytes], Card] = msgspec.msgpack.Decoder(Card).decode
 
@@ -187,6 +202,15 @@ def value_card(record: Record) -> ValueCard:
     typed = convert(record.fields, TypedPath)
     kind = ContentType(typed.type.key, typed.type.name, type_root(typed.path, typed.type.path))
     return ValueCard(typed.address, kind, typed.details(), record.unpublished)
+
+
+def held_card(source: str, record: Record, digest: str) -> HeldCard:
+    review = record.bookkeeping.review if record.bookkeeping else None
+    file = article_file(record.id)
+    if review is None or source != file.replace("articles/", "held/"):
+        raise ContentError("this is no delivery that Pagehook holds under this name; remove it")
+    card = article_card(file, record, files=[source], digest=digest, moves=None, edited=False)
+    return HeldCard(card, is_rejected=bool(review.rejected_by))
 
 
 def article_card(
@@ -251,7 +275,7 @@ def article_card(
         draft=article.draft,
         managed=article.managed,
         edited=edited,
-        delivery=books and msgspec.structs.replace(books, **_BULKY),
+        delivery=books and msgspec.structs.replace(books, review=None, **_BULKY),
         oddities=notes,
     )
 

@@ -65,10 +65,23 @@ class Ordered(Camel):
     def is_after(self, occurred_at: str, rev: int) -> bool:
         return (self.occurred_at, self.rev) > (occurred_at, rev)
 
+    def is_older(self, other: "Ordered") -> bool:
+        if (self.occurred_at, self.rev) == (other.occurred_at, other.rev):
+            return set(self.deliveries) < set(other.deliveries)
+        return other.is_after(self.occurred_at, self.rev)
+
     def advance(self, occurred_at: str, rev: int, delivery: str) -> None:
         tied = self.deliveries if (occurred_at, rev) == (self.occurred_at, self.rev) else []
         self.occurred_at, self.rev = occurred_at, rev
         self.deliveries = [*tied, delivery] if delivery else tied
+
+
+class Review(Camel):
+    """Of a delivery in content/held/."""
+
+    base: Document = {}  # the article as it was when this arrived, to tell a later edit by
+    base_version: str = ""
+    rejected_by: str = ""  # it stays even then, so that a repeat or a late one is still known
 
 
 class Bookkeeping(Ordered):
@@ -85,6 +98,12 @@ class Bookkeeping(Ordered):
     site_traits: Document = {}  # and likewise its tags, authors and what it tells search engines
     site_params: Document = {}  # and its layout, and whatever else it gave to templates
     displaced_edit: str = ""  # the history file of an edit that the platform never saw
+    review: Review | None = None
+
+    def follow(self, held: "Bookkeeping") -> None:
+        """Take the place of a held delivery in its sender's order."""
+        self.occurred_at, self.rev, self.deliveries = held.occurred_at, held.rev, held.deliveries
+        self.first_occurred_at = self.first_occurred_at or held.first_occurred_at
 
 
 def check_format(bookkeeping: Any) -> None:

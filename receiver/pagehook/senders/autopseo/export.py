@@ -7,11 +7,13 @@ from itertools import islice
 import msgspec
 
 from pagehook.content.changes.door import Door
-from pagehook.content.model.cards import AdoptionCard, ArticleCard
+from pagehook.content.held import as_offered, held_file
+from pagehook.content.model.cards import AdoptionCard, ArticleCard, HeldCard
 from pagehook.content.model.dates import parse_moment
+from pagehook.content.model.record import Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.visibility import is_offered, url_of
-from pagehook.content.store import Store, Stored, UnreadableError
+from pagehook.content.store import Store, UnreadableError
 from pagehook.content.topics import read_topics
 from pagehook.project.addresses import address_of, clean_path
 from pagehook.project.documents import Document
@@ -59,8 +61,8 @@ def export(body: Document, door: Door) -> Answer:
         raise RefusalError(400, "unsupported", f"This site exports {', '.join(KINDS)}.")
     if request.paths:
         found = [_reread(path, store, settings) for path in request.paths[:_MOST_ITEMS]]
-        unique = {stored.source: stored for stored in found if stored}
-        items = [export_item(stored.record, store, settings) for stored in unique.values()]
+        unique = {record.id: record for record in found if record}
+        items = [export_item(record, store, settings) for record in unique.values()]
         return Answer(200, _page(items, None), "re-read")
     if not settings.adopt:
         raise RefusalError(400, "unsupported", "Set adopt = true in pagehook.toml to export.")
@@ -93,7 +95,7 @@ def _articles(request: _ExportRequest, position: str, store: Store, settings: Se
     return _page(items, None)
 
 
-def _reread(text: str, store: Store, settings: Settings) -> Stored | None:
+def _reread(text: str, store: Store, settings: Settings) -> Record | None:
     """The article that the platform has at a path; failing that, one that is or was there."""
     try:
         path = clean_path(text)
@@ -110,9 +112,29 @@ def _reread(text: str, store: Store, settings: Settings) -> Stored | None:
                 delivered.add(source)
             elif card.delivery or store.owner_of(card.id) or is_on_offer:
                 (current if address_of(card.path) == address else former).add(source)
-    sources = delivered or current or former
+    held = {
+        card.article.id
+        for _, card in store.catalogue.named(f"held-at:{address.lower()}")
+        if isinstance(card, HeldCard) and card.article.delivery
+        if address_of(card.article.delivery.path) == address
+    }
+    ids = {_id_of(source, store): source for source in delivered}
     # The wrong article's text would become the platform's next revision, so never guess.
-    return store.read(sources.pop()) if len(sources) == 1 else None
+    if held:
+        return as_offered(store, held.pop()) if len(held | ids.keys()) == 1 else None
+    sources = delivered or current or former
+    if len(sources) != 1:
+        return None
+    source = sources.pop()
+    if store.catalogue.files_of(held_file(article_id := _id_of(source, store))):
+        return as_offered(store, article_id)
+    stored = store.read(source)
+    return stored.record if stored else None
+
+
+def _id_of(source: str, store: Store) -> str:
+    card = store.catalogue.card(source)
+    return (store.owner_of(card.id) or card.id) if isinstance(card, ArticleCard) else source
 
 
 def _topics(request: _ExportRequest, position: str, store: Store) -> Document:
