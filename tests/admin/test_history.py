@@ -103,3 +103,12 @@ def test_serve_keeps_what_is_replaced_in_any_editor(site, serve):
     page.unlink()
     eventually(lambda: "Third words" in site.history())
     assert "secret" not in site.history()
+
+
+def test_a_text_that_came_back_is_listed_each_time_and_a_restore_moves_nothing(site):
+    for title in "ABAC":
+        site.update(article(title=title, path=f"/answers/{title.lower()}"))
+    c, a, b, first = (version["version"] for version in versions(site))
+    assert a == first and len({a, b, c}) == 3
+    site.run("history", "one", b, "--restore")
+    assert (site.stored()["copy"]["title"], site.stored()["path"]) == ("B", "/answers/c")

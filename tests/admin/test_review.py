@@ -100,9 +100,9 @@ def test_a_takedown_never_waits_and_drops_what_was_held(site, was_live, damage):
     site.post(held)
     if damage:
         site.write("content/held/one.json", damage)
-    site.unpublish(article(path="/answers/one" if damage else "/answers/secret"))
+    site.unpublish(article(path="/answers/one" if damage else "/answers/secret"), redirectTo="/")
     assert site.post(held)[0] == 200
-    assert traces(site) == [] and waiting(site) == [] and not site.has("/answers/one")
+    assert traces(site) == [] and waiting(site) == [] and "Title" not in site.html("")
 
 
 def test_a_delivery_that_hides_the_article_does_not_wait_and_its_return_does(site):
@@ -156,7 +156,7 @@ def test_a_decision_is_on_the_version_that_was_shown(site):
     site.update(article(title="Secretive"))
     site.publish(SECRET)
     assert "has changed since it was shown" in said(site.run("review", "approve", "one", expect=1))
-    site.run("review", "approve", "--all", expect=1)
+    assert "arrived since you last" in said(site.run("review", "approve", "--all", expect=1))
     assert traces(site) == [] and site.has("/answers/two")
     assert "nothing is held" in said(site.run("review", "approve", "/answers/two", expect=1))
     site.run("review")
@@ -235,6 +235,9 @@ def test_an_adopted_page_stays_until_its_update_is_approved(site):
     site.run("review", "approve", "/answers/own")
     assert traces(site) and "My words" in site.history()
     assert not (site.root / "content/pages/answers/own.md").exists()
+    *_, original = json.loads(site.run("history", "one", "--json").stdout)["versions"]
+    site.run("history", "one", original["version"], "--restore")
+    assert traces(site) == [] and "My words" in site.html("/answers/own")
 
 
 def test_an_address_that_a_page_has_taken_meanwhile_stops_the_approval(site):
@@ -253,6 +256,7 @@ def test_an_old_copy_of_a_held_file_undoes_nothing(site):
     approve(site)
     site.write("content/held/one.json", old)
     assert waiting(site) == [] and traces(site) == []
+    assert "content/held/one.json: is not used" in site.run("status").stdout
     site.run("review", "approve", "one", expect=1)
 
 
@@ -286,3 +290,40 @@ def test_under_serve_notify_hears_of_both_and_an_approval_goes_live(site, serve)
     assert (held["kind"], held["title"], held["path"]) == ("held", "<b>Held</b>", "/answers/one")
     assert (published["kind"], published["url"]) == ("published", "https://example.com/answers/one")
     eventually(lambda: not list((site.root / "private/notices").iterdir()))
+
+
+def test_a_look_at_a_rejected_article_binds_its_approval_too(site):
+    site.publish(article())
+    assert json.loads(site.run("review", "reject", "one", "--json").stdout)["decided"]
+    site.run("review", "one")
+    site.run("review")
+    site.update(article(title="Secretive"))
+    site.run("review", "approve", "one", expect=1)
+    assert traces(site) == []
+
+
+def test_a_reviewer_hears_that_another_article_has_the_address(site):
+    live(site)
+    site.publish(article("two", path="/answers/one"))
+    assert "content/articles/one.json has this address too" in site.run("review").stdout
+
+
+def test_corrections_of_both_texts_wait_for_a_person(site):
+    live(site)
+    site.update(article(title="Second"))
+    site.run("edit", "content/held/one.json", env={"EDITOR": "sed -i s/Some/Held/"})
+    site.edit(text="Live words")
+    update = article(title="Third", basedOn=site.reread("/answers/one")[0]["version"])
+    assert site.send("article.updated", article=update)[0] == 409
+    site.run("review", "reject", "one")
+    site.update(update)
+    assert "Held text" in site.history()
+
+
+def test_a_held_file_among_the_articles_is_not_published(site):
+    site.publish(SECRET)
+    site.write(
+        "content/articles/secret.json", (site.root / "content/held/secret.json").read_bytes()
+    )
+    assert "held delivery" in site.build(errors=1).errors[0].message
+    assert not site.has("/answers/secret")

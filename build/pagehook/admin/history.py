@@ -1,5 +1,8 @@
 """An article's versions: listing, comparing and restoring them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from pagehook.admin import edit
 from pagehook.admin.differences import Side, changed_lines
 from pagehook.admin.edit import OpenArticle, Saved
@@ -9,17 +12,31 @@ from pagehook.content.delivered import with_switches_of
 from pagehook.content.model.record import Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.switches import without_switches
+from pagehook.content.sources import parse_record, split_page_name
 from pagehook.content.versions import Version, versions_of
 from pagehook.project.documents import decode_document, encode_document
 from pagehook.project.problems import ContentError
 
-_OF_THE_DELIVERY = ("id", "rev", "url", "basedOn")
+_STAYING = ("id", "rev", "url", "basedOn", "path", "slug", "type")  # of the delivery, and its place
 _SHORTEST_KEY = 4
 
 
 def versions(site: OpenSite, opened: OpenArticle) -> list[Version]:
     """Of the file that is open, newest first. A page's translations each have their own."""
-    return versions_of(site.store.folders, opened.file)
+    books = opened.stored.record.bookkeeping
+    original = books.external_id if books else ""
+    earlier = _as_page(site, opened.stored.record, original) if split_page_name(original) else ()
+    return [*versions_of(site.store.folders, opened.file), *earlier]
+
+
+def _as_page(site: OpenSite, record: Record, source: str) -> Iterator[Version]:
+    """Those from before its adoption, each as the article would be with that text."""
+    folders = site.store.folders
+    for version in versions_of(folders, source) if ".." not in source.split("/") else ():
+        with suppress(ContentError):
+            copy = parse_record(folders, source, {source: version.data}).document["copy"]
+            data = encode_document(record.document | {"copy": copy})
+            yield version._replace(data=data, is_current=False)
 
 
 def version_named(found: list[Version], key: str) -> Version:
@@ -48,7 +65,7 @@ def restore(site: OpenSite, opened: OpenArticle, version: Version) -> Saved:
         _require_same_state(site, opened, text)
     else:
         document = without_switches(Record.of(decode_document(text)).document)
-        document |= {k: record.document[k] for k in _OF_THE_DELIVERY if k in record.document}
+        document |= {k: record.document[k] for k in _STAYING if k in record.document}
         text = encode_document(with_switches_of(site.store.folders, record, document))
     return edit.save(site, opened, text, f"restored {version.key}")
 

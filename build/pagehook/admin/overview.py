@@ -8,7 +8,7 @@ import msgspec
 
 from pagehook.admin.attention import Attention, local_edit, missing_covers, refusal, still_refused
 from pagehook.admin.locate import OpenSite
-from pagehook.admin.review import HeldArticle, waiting_for_review
+from pagehook.admin.review import HeldArticle, left_behind, waiting_for_review
 from pagehook.admin.running import troubled_parts
 from pagehook.admin.waiting import all_in_zone
 from pagehook.content.catalogue import Catalogue
@@ -98,7 +98,7 @@ def _overview(site: OpenSite, built: BuiltSite) -> Overview:
         missing_covers=missing_covers(uncovered, entries),
         held=waiting_for_review(site),
         unbuilt_changes=unbuilt,
-        problems=_problems(catalogue, built, outages.get("build")),
+        problems=_problems(catalogue, built, outages.get("build")) + left_behind(site),
         deploy=deploy_status(site, built),
         backup=_backup(journal, outages) if site.settings.backup else BackupStatus("off"),
         waiting=all_in_zone(_waiting(catalogue, moment, zone), zone),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html import unescape
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from pagehook.content.model.switches import without_switches
 from pagehook.content.store import UnreadableError
 from pagehook.project.addresses import split_link
 from pagehook.project.documents import Document
+from pagehook.project.problems import Problem
 
 _URL = re.compile(r"""(?i)(?:https?:|(?<=["'=]))//[^\s"'<>]++""")
 
@@ -40,6 +42,7 @@ class UnderReview(NamedTuple):
     token: str
     overwrites: bool  # a correction that it cannot be merged with
     rejected_by: str
+    displaces: list[str]  # the files of other live articles at its address
 
     @property
     def title(self) -> str:
@@ -50,40 +53,48 @@ class UnderReview(NamedTuple):
         return changed_lines(("live", live), ("held", self.proposed.content))
 
 
+def _cards(site: OpenSite) -> Iterator[tuple[ArticleCard, ArticleCard | None, bool]]:
+    """Of each held file: its card, that of its article, and whether that has overtaken it."""
+    catalogue = site.store.catalogue
+    for _, held in catalogue.named("held"):
+        if isinstance(held, HeldCard) and (books := (card := held.article).delivery):
+            found = catalogue.card(article_file(card.id))
+            live = found if isinstance(found, ArticleCard) else None
+            theirs = live.delivery if live else None
+            is_stale = bool(theirs and theirs.is_after(books.occurred_at, books.rev))
+            if theirs and (theirs.occurred_at, theirs.rev) == (books.occurred_at, books.rev):
+                with suppress(
+                    UnreadableError
+                ):  # only the files tell deliveries of one instant apart
+                    is_stale = open_held(site, card.id) is None
+            yield card, live, is_stale
+
+
 def waiting_for_review(site: OpenSite) -> list[HeldArticle]:
     """The oldest first."""
-    store, waiting = site.store, []
-    for _, held in store.catalogue.named("held"):
-        if isinstance(held, HeldCard) and (books := (card := held.article).delivery):
-            found = store.catalogue.card(article_file(card.id))
-            live = found if isinstance(found, ArticleCard) else None
-            if live and live.delivery and live.delivery.is_after(books.occurred_at, books.rev):
-                continue  # an old copy has brought it back
-            is_adopted = bool(store.catalogue.files_of(adoption_file(card.id)))
-            default = site.settings.default_language
-            waiting.append(
-                HeldArticle(
-                    card.id,
-                    card.path,
-                    title=card.editions[0].title,
-                    languages=[location.lang or default for location in card.locations()],
-                    arrived=books.occurred_at,
-                    is_update=is_adopted or bool(live and not live.unpublished),
-                )
-            )
-    waiting = [each for each in waiting if not _is_stale(site, each)]
+    default, files_of = site.settings.default_language, site.store.catalogue.files_of
+    waiting = [
+        HeldArticle(
+            card.id,
+            card.path,
+            title=card.editions[0].title,
+            languages=[location.lang or default for location in card.locations()],
+            arrived=card.delivery.occurred_at,
+            is_update=bool((live and not live.unpublished) or files_of(adoption_file(card.id))),
+        )
+        for card, live, is_stale in _cards(site)
+        if card.delivery and not is_stale
+    ]
     return sorted(waiting, key=lambda each: (each.arrived, each.id))
 
 
-def _is_stale(site: OpenSite, held: HeldArticle) -> bool:
-    """Cards cannot tell two deliveries of one instant apart, so those are read."""
-    card = site.store.catalogue.card(article_file(held.id))
-    is_tied = (
-        isinstance(card, ArticleCard)
-        and card.delivery
-        and card.delivery.occurred_at == held.arrived
+def left_behind(site: OpenSite) -> list[Problem]:
+    """Held files that an editor or git has brought back after their article moved on."""
+    message = (
+        "is not used, since its article is newer; copy any words of yours there, and delete it"
     )
-    return bool(is_tied) and open_held(site, held.id) is None
+    stale = (card.id for card, _, is_stale in _cards(site) if is_stale)
+    return [Problem(f"content/{held_file(name)}", message, warning=True) for name in stale]
 
 
 def held_id(site: OpenSite, name: str) -> str:
@@ -105,12 +116,14 @@ def open_held(site: OpenSite, article_id: str) -> UnderReview | None:
     if not (held := find_held(site.store, article_id, stored)):
         return None
     proposal = propose(held, stored)
+    there = (source for source, _ in site.store.live_at(proposal.record.article.path))
     return UnderReview(
         live=stored.record if stored and not stored.record.unpublished else None,
         proposed=proposal.record,
         token=proposal.token,
         overwrites=proposal.overwrites,
         rejected_by=held.review.rejected_by,
+        displaces=[f"content/{s}" for s in there if not stored or s != stored.source],
     )
 
 

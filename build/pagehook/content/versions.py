@@ -111,20 +111,19 @@ def versions_of(folders: Folders, file: str) -> list[Version]:
     """Newest first."""
     folder, path = _folder(folders, file), folders.content / file
     kept = sorted(each for each in folder.glob(f"*{path.suffix}") if each.is_file())
-    found: dict[tuple[str, bool], Version] = {}  # by key, and whether it was delivered
+    found: dict[tuple[str, str], Version] = {}  # by key, and when it was delivered if it was
     for each in (*kept, path):
         if (data := read_if_present(each)) is not None:
             key, at = key_of(file, data), _delivered_at(_record(file, data))
             maker = Maker("", "delivered" if at else "written")
-            found.setdefault((key, bool(at)), Version(key, file, at or _saved(each), maker, data))
+            found.setdefault((key, at), Version(key, file, at or _saved(each), maker, data))
     texts, listed = {key: version.data for (key, _), version in found.items()}, []
     for line in _lines(folder):
         if line.version in texts:
-            made = Version(
-                line.version, file, line.at, Maker(line.by, line.what), texts[line.version]
-            )
-            found.pop((line.version, line.what == APPROVED), None)
-            listed.append(made)
+            maker = Maker(line.by, line.what)
+            listed.append(Version(line.version, file, line.at, maker, texts[line.version]))
+            times = (at for key, at in found if key == line.version and line.what == APPROVED)
+            found.pop((line.version, max(times, default="")), None)  # the line tells it better
     versions = sorted([*listed, *found.values()], key=lambda version: version.at, reverse=True)
     current = key_of(file, data) if data is not None else ""
     if first := next((version for version in versions if version.key == current), None):

@@ -16,6 +16,8 @@ from pagehook.cli.options import (
     site_option,
 )
 from pagehook.content.changes.door import Verdict
+from pagehook.content.held import held_file
+from pagehook.content.model.visibility import url_of
 from pagehook.content.store import UnreadableError
 from pagehook.project.documents import Document
 from pagehook.project.folders import Folders
@@ -52,16 +54,20 @@ def command(
         raise WrongSetup("Run `pagehook review` first: --all decides on what that has shown you.")
     found = [_open(site, name) for name in names or _waiting(site)]
     opened = list({each.proposed.id: each for each in found if each}.values())
-    done = []
+    refusals = {}
     if action:
         for each in opened:
             token = shown.tokens.get(each.proposed.id, "" if everything else each.token)
-            done.append(_decide(site, each._replace(token=token), action, overwrite=overwrite))
-        shown.note({e.proposed.id: "" for e, ok in zip(opened, done, strict=True) if ok})
+            reason = _decide(site, each._replace(token=token), action, overwrite=overwrite)
+            refusals[each.proposed.id] = reason
+            _tell(each, action, reason, site, is_quiet=as_json)
+        shown.note({name: "" for name, reason in refusals.items() if not reason})
+        if as_json:
+            echo_json({"decided": [{"id": name, "error": why} for name, why in refusals.items()]})
     else:
         _show(site, opened, is_list=not words, as_json=as_json)
-        shown.note({each.proposed.id: each.token for each in opened}, is_all=not words)
-    sys.exit(0 if all(found) and all(done) else 1)
+        shown.note({each.proposed.id: each.token for each in opened})
+    sys.exit(0 if all(found) and not any(refusals.values()) else 1)
 
 
 class _LastShown:
@@ -69,13 +75,19 @@ class _LastShown:
 
     def __init__(self, site: OpenSite) -> None:
         self._file = site.store.folders.private / "shown" / f"{safe_name(site.person)}.json"
+        self._catalogue = site.store.catalogue
         self.tokens: dict[str, str] = {}
         with suppress(FileNotFoundError, msgspec.DecodeError):
             self.tokens = msgspec.json.decode(self._file.read_bytes(), type=dict[str, str])
 
-    def note(self, tokens: dict[str, str], *, is_all: bool = False) -> None:
-        tokens = tokens if is_all else self.tokens | tokens
-        write_durably(self._file, msgspec.json.encode({k: v for k, v in tokens.items() if v}))
+    def note(self, tokens: dict[str, str]) -> None:
+        """An empty token stands for a decision, after which that article starts afresh."""
+        kept = {
+            name: token
+            for name, token in (self.tokens | tokens).items()
+            if token and self._catalogue.files_of(held_file(name))
+        }
+        write_durably(self._file, msgspec.json.encode(kept))
 
 
 def _waiting(site: OpenSite) -> list[str]:
@@ -97,20 +109,31 @@ def _open(site: OpenSite, name: str) -> UnderReview | None:
     return None
 
 
-def _decide(site: OpenSite, shown: UnderReview, action: str, *, overwrite: bool) -> bool:
-    path = shown.proposed.article.path or "/"
+def _decide(site: OpenSite, shown: UnderReview, action: str, *, overwrite: bool) -> str:
+    """Why it was not done; "" if it was."""
+    if not shown.token:
+        return "it has arrived since you last looked"
     if action == "reject":
-        outcome = review.reject(site, shown)
-    else:
-        outcome = review.approve(site, shown, overwrite=overwrite)
-    if outcome.reason:
-        way_out = "; to move that to history, add --overwrite"
-        _complain(
-            path, outcome.reason + (way_out if outcome.verdict is Verdict.NOT_ALLOWED else "")
-        )
-    else:
-        echo_line(f"Rejected {path}" if action == "reject" else f"Approved {outcome.url or path}")
-    return not outcome.reason
+        return review.reject(site, shown).reason
+    outcome = review.approve(site, shown, overwrite=overwrite)
+    way_out = "; to move that to history, add --overwrite"
+    return outcome.reason + (way_out if outcome.verdict is Verdict.NOT_ALLOWED else "")
+
+
+def _tell(shown: UnderReview, action: str, reason: str, site: OpenSite, *, is_quiet: bool) -> None:
+    path = shown.proposed.article.path or "/"
+    if reason:
+        _complain(path, reason)
+    elif action == "reject" and not is_quiet:
+        echo_line(f"Rejected {path}  {shown.title}")
+    elif not is_quiet:
+        echo_line(f"Approved {url_of(shown.proposed, site.settings) or path}  {shown.title}")
+        _warn_of_clash(shown)
+
+
+def _warn_of_clash(shown: UnderReview) -> None:
+    for file in shown.displaces:
+        echo_line(f"  {file} has this address too; the later delivery gets it.", colour="yellow")
 
 
 def _as_json(site: OpenSite, shown: UnderReview) -> Document:
@@ -121,6 +144,7 @@ def _as_json(site: OpenSite, shown: UnderReview) -> Document:
         "is_update": shown.live is not None,
         "overwrites": shown.overwrites,
         "rejected_by": shown.rejected_by,
+        "displaces": shown.displaces,
         "new_links": review.new_outside_links(site, shown),
         "difference": shown.lines(),
     }
@@ -135,6 +159,7 @@ def _show(site: OpenSite, opened: list[UnderReview], *, is_list: bool, as_json: 
         echo_line(f"{each.proposed.article.path or '/'}  ({state})  {each.title}", colour="cyan")
         if each.overwrites:
             echo_line("  It would replace a correction of the live text.", colour="yellow")
+        _warn_of_clash(each)
         for url in review.new_outside_links(site, each):
             echo_line(f"  New outside link: {url}")
         if number < _MOST_DIFFERENCES or not is_list:

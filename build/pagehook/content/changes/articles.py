@@ -117,7 +117,7 @@ def _seen_through(held: Held, stored: Stored | None, seen: set[str]) -> set[str]
     proposal = propose(held, stored)
     if not proposal.overwrites and proposal.record.version in seen:
         return {stored.record.version} if stored else set()
-    if held.record.edited and held.is_waiting and not proposal.overwrites:
+    if held.record.edited and held.is_waiting:
         raise RejectedError(Verdict.CONFLICT, "The text under review was changed on the site.")
     return {held.review.base_version}
 
@@ -153,7 +153,7 @@ class Withdraw:
         if held:
             books.follow(held.books)
         books.advance(*self.stamp)
-        if held and not self.redirect_to:
+        if held:
             announced = []  # a rule for the held address would give it away
         if current is None:
             # With no path it claims nothing, but still outranks late changes.

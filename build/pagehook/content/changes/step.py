@@ -80,7 +80,7 @@ class Step:
                 site_params=record.params(),
             )
             addresses = [*books.addresses, *inherited, *self.leaving]
-            self.books = msgspec.structs.replace(books, addresses=addresses)
+            self.books = msgspec.structs.replace(books, addresses=addresses, review=None)
 
     def stay(self, stored: Stored, verdict: Verdict) -> Decision:
         """A repeat hears what the first time heard, and finishes what a crash left undone."""

@@ -205,10 +205,14 @@ def value_card(record: Record) -> ValueCard:
 
 
 def held_card(source: str, record: Record, digest: str) -> HeldCard:
-    review = record.bookkeeping.review if record.bookkeeping else None
-    file = article_file(record.id)
-    if review is None or source != file.replace("articles/", "held/"):
+    books, file = record.bookkeeping, article_file(record.id)
+    if (
+        books is None
+        or (review := books.review) is None
+        or source != file.replace("articles/", "held/")
+    ):
         raise ContentError("this is no delivery that Pagehook holds under this name; remove it")
+    record = Record(record.document, msgspec.structs.replace(books, review=None))
     card = article_card(file, record, files=[source], digest=digest, moves=None, edited=False)
     return HeldCard(card, is_rejected=bool(review.rejected_by))
 
@@ -230,6 +234,8 @@ def article_card(
             f"the delivered article {record.id!r} belongs in content/{article_file(record.id)}; "
             'for an article of your own, give this file another "id" and remove "_pagehook"'
         )
+    if books and books.review:
+        raise ContentError("this is a held delivery; move it back to content/held/, and approve it")
     editions = record.editions()
     locations = [location for location, copy in editions if not copy.draft]
     earlier = [*(books.addresses if books else []), *(moves.addresses if moves else ())]
@@ -275,7 +281,7 @@ def article_card(
         draft=article.draft,
         managed=article.managed,
         edited=edited,
-        delivery=books and msgspec.structs.replace(books, review=None, **_BULKY),
+        delivery=books and msgspec.structs.replace(books, **_BULKY),
         oddities=notes,
     )
 
