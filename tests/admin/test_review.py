@@ -327,3 +327,15 @@ def test_a_held_file_among_the_articles_is_not_published(site):
     )
     assert "held delivery" in site.build(errors=1).errors[0].message
     assert not site.has("/answers/secret")
+
+
+def test_a_deploy_sends_nothing_held_and_takes_an_approval_of_an_older_delivery(site):
+    site.configure('review = true\n[deploy]\ntarget = "../live"')
+    target = site.root.with_name("live")
+    site.publish(SECRET)
+    live(site)
+    site.run("deploy")
+    assert not [name for name, data in tree(target).items() if b"Secretive" in data]
+    approve(site, "secret")
+    site.run("deploy")
+    assert "Secretive" in (target / "answers/secret.html").read_text()

@@ -254,7 +254,8 @@ def test_the_markers_of_the_owner_survive_deliveries(site):
     site.build()
     assert "Newest" in site.html("/answers/one")
     assert (leaks(site, b"Titel one"), site.has("/answers/two")) == ([], False)
-    assert site.history() == ""
+    kept = tree(site.root / "content/.history")
+    assert kept and all("/delivered-" in name for name in kept)  # a marker is no edit
 
 
 def test_the_marker_of_a_sender_hides_an_article_but_does_not_stick(site):
