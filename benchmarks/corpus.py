@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from pagehook.content.model.article import Location
-from pagehook.content.model.record import FORMAT, Bookkeeping, Record, article_file
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping
+from pagehook.content.model.record import Record, article_file
 from pagehook.project.documents import Document
 from pagehook.project.settings import Settings
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
 
-from support import Server, Site  # noqa: E402
+from support import Server, Site, chromium  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -23,6 +23,12 @@ for name in ("AUTOPSEO_SECRET", "AUTOPSEO_WEBHOOK_SECRET", "VISUAL"):
 @pytest.fixture
 def site(tmp_path):
     return Site(tmp_path / "site")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -116,6 +117,15 @@ def require(found, what):
 
 def program(name):
     return require(shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"), name)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        path = os.environ.get("CHROMIUM") or program("chromium")
+        yield playwright.chromium.launch(executable_path=path)
 
 
 def node_package(name):

@@ -2,12 +2,11 @@
 
 import colorsys
 import json
-import os
 import shutil
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support import CHECKOUT, Server, Site, article, copy, eventually, image, node_package, program
 
@@ -35,13 +34,6 @@ EVERY_KIND = [
     "/search?q=redirect",
     "/no-such-page",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = os.environ.get("CHROMIUM") or program("chromium")
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -1,11 +1,8 @@
 """What imported HTML keeps of its layout, as Chromium draws it with the built-in style sheet."""
 
-import os
 from base64 import b64encode
 
-from playwright.sync_api import sync_playwright
-
-from support import CHECKOUT, article, image, program
+from support import CHECKOUT, article, chromium, image
 
 IMAGE = f"data:image/png;base64,{b64encode(image(200, 100, kind='PNG')).decode()}"
 BODY = f"""\
@@ -22,9 +19,8 @@ that is far wider than its image, and has to wrap[/caption]
 def test_floats_columns_and_fractions_stand_where_they_did(site):
     site.publish(article(body=BODY))
     site.build()
-    with sync_playwright() as playwright:
-        path = os.environ.get("CHROMIUM") or program("chromium")
-        tab = playwright.chromium.launch(executable_path=path).new_page()
+    with chromium() as browser:
+        tab = browser.new_page()
         tab.set_content(site.read("answers/one.html"))
         tab.add_style_tag(path=CHECKOUT / "templates/static/style.css")
         names = ("figure", "beside", "one", "two", "above", "below")

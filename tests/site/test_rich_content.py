@@ -1,16 +1,15 @@
 """Videos, alerts, tables and the like, in the page and in a browser."""
 
-import os
 import re
 import subprocess
 from html import escape, unescape
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pagehook.content.html.videos import video_at
 from pagehook.site.html.removals import removed_from
-from support import Server, Site, article, image, node_package, parse, program, text_of
+from support import Server, Site, article, chromium, image, node_package, parse, program, text_of
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -177,9 +176,8 @@ def everything(tmp_path_factory):
     site.page("x.md", EVERYTHING)
     site.build()
     server = Server(site.root)
-    with sync_playwright() as playwright:
-        path = os.environ.get("CHROMIUM") or program("chromium")
-        yield site, server, playwright.chromium.launch(executable_path=path)
+    with chromium() as browser:
+        yield site, server, browser
     server.stop()
 
 

@@ -1,14 +1,13 @@
 """The search page in headless Chromium."""
 
 import gzip
-import os
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hosts.web_servers import web_server
-from support import Server, Site, article, copy, program, tree
+from support import Server, Site, article, copy, tree
 
 pytestmark = pytest.mark.xdist_group("search")
 expect.set_options(timeout=20_000)
@@ -111,13 +110,6 @@ QUERIES = {
         ("它们", None, NONE),
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = os.environ.get("CHROMIUM") or program("chromium")
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from pagehook.hosts import host_of
 from pagehook.project.addresses import ENDINGS, is_under, page_file, spelt, split_ending
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
-from pagehook.site.plan.addresses import is_ours
 from pagehook.site.plan.claims import RedirectRule
 
 _ID = re.compile(r' id="([^"]*)"')
@@ -39,7 +38,7 @@ class LinkTargets:
                     return ""
                 has_anchor = fragment in self._anchors_of(file)
                 return "" if has_anchor else "but that page has no such anchor"
-        return "which does not exist" if is_ours(path.removesuffix("/"), self.settings) else ""
+        return "which does not exist" if self.settings.is_reachable(path.removesuffix("/")) else ""
 
     def _files_for(self, path: str) -> list[str]:
         written, ending = split_ending(path)

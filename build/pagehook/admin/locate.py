@@ -4,9 +4,8 @@ import getpass
 import os
 from typing import NamedTuple
 
-from pagehook.content.held import held_file
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import Record, article_file
+from pagehook.content.model.record import Record, article_file, held_file
 from pagehook.content.restoration import log_all
 from pagehook.content.sources import source_of
 from pagehook.content.store import Store

@@ -12,9 +12,9 @@ from pagehook.admin.differences import changed_lines
 from pagehook.admin.locate import OpenSite, locate, locate_held
 from pagehook.content.changes.door import Door, Outcome, Verdict
 from pagehook.content.changes.review import Approve, Reject
-from pagehook.content.held import find_held, held_file, propose
+from pagehook.content.held import find_held, propose
 from pagehook.content.model.cards import ArticleCard, HeldCard, adoption_file
-from pagehook.content.model.record import Record, article_file
+from pagehook.content.model.record import Record, article_file, held_file
 from pagehook.content.model.summaries import heading_of
 from pagehook.content.model.switches import without_switches
 from pagehook.content.store import UnreadableError
@@ -103,7 +103,7 @@ def held_id(site: OpenSite, name: str) -> str:
     if not source and (found := locate(site, name)):
         card = catalogue.card(found.source)
         if isinstance(card, ArticleCard):
-            source = held_file(site.store.owner_of(card.id) or card.id)
+            source = held_file(site.store.id_for_sender(card))
     if problem := catalogue.broken().get(source):
         raise UnreadableError(str(problem))
     held = catalogue.card(source)

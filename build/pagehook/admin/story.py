@@ -11,8 +11,8 @@ from pagehook.admin.attention import Attention, local_edit, missing_covers, refu
 from pagehook.admin.locate import OpenSite, locate, paths_meant
 from pagehook.admin.overview import DeployStatus, deploy_status
 from pagehook.admin.waiting import in_zone, spelled
-from pagehook.content.held import held_file
 from pagehook.content.model.cards import ArticleCard, Edition, HeldCard
+from pagehook.content.model.record import held_file
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.visibility import live_editions, why_hidden, why_unreachable
 from pagehook.project.journal import Entry, Journal
@@ -107,7 +107,7 @@ def _stored_story(site: OpenSite, built: BuiltSite, source: str, name: str) -> S
     attention = _refusals(events)
     if card.delivery and (card.edited or card.delivery.displaced_edit):
         attention.append(local_edit(card))
-    held = catalogue.card(held_file(site.store.owner_of(card.id) or card.id))
+    held = catalogue.card(held_file(site.store.id_for_sender(card)))
     if isinstance(held, HeldCard) and not held.is_rejected:
         way_out = f"pagehook review {shlex.quote(held.article.id)}"
         attention.append(Attention(card.id, card.path, "an update waits for review", way_out))

@@ -8,20 +8,16 @@ from typing import NamedTuple
 import msgspec
 
 from pagehook.content.history import move_to_history
+from pagehook.content.model.bookkeeping import Bookkeeping, Review
 from pagehook.content.model.merging import OverlapError, merge
-from pagehook.content.model.record import Bookkeeping, Record, Review
+from pagehook.content.model.record import Record, held_file
 from pagehook.content.model.switches import without_switches
 from pagehook.content.model.validation import validate
 from pagehook.content.store import Store, Stored, UnreadableError
 from pagehook.project.documents import digest_document
 from pagehook.project.problems import ContentError
-from pagehook.system.digests import safe_name
 
 _TOKEN_CHARACTERS = 12
-
-
-def held_file(article_id: str) -> str:
-    return f"held/{safe_name(article_id)}.json"
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from pathlib import Path
 import msgspec
 
 from pagehook.content.model.article import Camel, Location, distinct
+from pagehook.content.model.bookkeeping import FORMAT
 from pagehook.content.model.cards import ArticleCard, decode_card
 from pagehook.content.model.page_names import page_path
-from pagehook.content.model.record import FORMAT
 from pagehook.content.model.schedule import build_time
 from pagehook.content.page_settings import zone_of
 from pagehook.content.readings import Reading, read_source

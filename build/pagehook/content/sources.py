@@ -16,11 +16,12 @@ import msgspec
 from pagehook.content.cascades import inherited_marks
 from pagehook.content.formats.json_article import decode_outline, decode_record, decode_record_again
 from pagehook.content.model import cards
+from pagehook.content.model.bookkeeping import decode_versioned
 from pagehook.content.model.markers import UNMARKED, is_in_drafts, marks_of_name
 from pagehook.content.model.page_names import FRONT_MATTER, is_html
 from pagehook.content.model.page_names import Texts as Texts
 from pagehook.content.model.page_names import split_page_name as split_page_name
-from pagehook.content.model.record import Record, decode_versioned
+from pagehook.content.model.record import Record
 from pagehook.content.naming import naming_of
 from pagehook.content.page_settings import permalinks_of
 from pagehook.project import limits

@@ -175,6 +175,9 @@ class Store:
                 return card.article_id
         return ""
 
+    def id_for_sender(self, card: ArticleCard) -> str:
+        return self.owner_of(card.id) or card.id
+
     def write(self, file: str, data: bytes, previous: Stored | None = None) -> None:
         if len(data) > limits.FILE_BYTES and file.endswith(".json"):
             raise ContentError(f"stored, it would be over {limits.FILE_BYTES // limits.MIB} MiB")

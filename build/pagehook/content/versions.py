@@ -15,7 +15,8 @@ from typing import NamedTuple
 import msgspec
 
 from pagehook.content.history import copy_to_history, name_in_history
-from pagehook.content.model.record import FORMAT, Record
+from pagehook.content.model.bookkeeping import FORMAT
+from pagehook.content.model.record import Record
 from pagehook.content.sources import Texts
 from pagehook.project.documents import decode_document
 from pagehook.project.folders import Folders
@@ -85,8 +86,8 @@ def keep_replaced(folders: Folders, texts: Texts, most: int) -> None:
             copy_to_history(folders, file, data)
         elif record and "copy" in record.document:  # a takedown of what never came has no text
             if most:
-                name = f"{_DELIVERED}{re.sub('[^0-9]', '', at)}-{key_of(file, data)}.json"
-                write_durably(folder / name, data)
+                stamp, key = re.sub("[^0-9]", "", at), record.version[:_KEY_CHARACTERS]
+                write_durably(folder / f"{_DELIVERED}{stamp}-{key}.json", data)
             for old in sorted(folder.glob(f"{_DELIVERED}*.json"), reverse=True)[most:]:
                 if _delivered_at(_record(file, read_if_present(old) or b"")):
                     old.unlink(missing_ok=True)

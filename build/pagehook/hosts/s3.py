@@ -3,7 +3,7 @@
 from urllib.parse import unquote
 
 from pagehook.hosts.rules import HOST_CONFIG, Host, Rule
-from pagehook.project.addresses import ERROR_PAGE
+from pagehook.project.addresses import may_drop_extension
 from pagehook.project.documents import Document, encode_document
 from pagehook.project.settings import Settings
 
@@ -19,8 +19,7 @@ def keys_of(file: str, prefix: str) -> list[str]:
     """S3 never adds `.html`, so a page's key is its address, which its exact name tells."""
     if file == "index.html":
         return [prefix + file, *([prefix[:-1]] if prefix else [])]
-    is_page = file.endswith(".html") and not f"/{file}".endswith((ERROR_PAGE, "/index.html"))
-    return [prefix + (file.removesuffix(".html") if is_page else file)]
+    return [prefix + (file.removesuffix(".html") if may_drop_extension(file) else file)]
 
 
 def files_of(key: str, prefix: str) -> list[str]:

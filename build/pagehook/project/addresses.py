@@ -153,6 +153,11 @@ def page_files(address: str) -> tuple[str, str]:
     return page_file(bare(address)), page_file(spelt(bare(address), "/"))
 
 
+def may_drop_extension(file: str) -> bool:
+    """Whether its page may be at `/a/b` as well as at `/a/b.html`."""
+    return file.endswith(".html") and not f"/{file}".endswith((ERROR_PAGE, "/index.html"))
+
+
 def exact_file(address: str) -> str:
     """A name that tells the ending too, as a bucket needs: `/a/b.html` has a/b.html.html."""
     return page_file(address) + (".html" if address.endswith(".html") else "")

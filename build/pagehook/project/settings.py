@@ -240,14 +240,6 @@ class Settings(SettingsTable, dict=True):
         owners = [item for item in self.types.items() if is_under(address, item[1].path)]
         return max(owners, key=lambda item: len(item[1].path), default=None)
 
-    def is_reviewed(self, key: str, path: str) -> bool:
-        """Of a content type, which `review` may name by any of its keys or by its path."""
-        if isinstance(self.review, bool):
-            return self.review
-        names = {key, path, *(name for name, kind in self.types.items() if kind.path == path)}
-        wanted = {name.strip(" /").lower() for name in self.review}
-        return any(name.strip("/").lower() in wanted for name in names)
-
     def type_with_path(self, path: str) -> TypeSettings | None:
         """The content type that is configured at exactly this path."""
         return next((kind for kind in self.types.values() if kind.path == path), None)

@@ -9,6 +9,7 @@ from pagehook.project.addresses import (
     bare_address_of_file,
     clean_path,
     exact_file,
+    may_drop_extension,
     page_file,
     spelt,
 )
@@ -16,10 +17,6 @@ from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
 from pagehook.site.plan.claims import Claim, RedirectRule, Stub
 from pagehook.site.plan.former import is_page
-
-
-def _is_ambiguous(file: str) -> bool:
-    return file.endswith(".html") and not f"/{file}".endswith(("/404.html", "/index.html"))
 
 
 class FileAddresses:
@@ -33,7 +30,7 @@ class FileAddresses:
         self._copies: list[str] = []  # the addresses of the owner's own HTML files
 
     def note(self, file: str, claim: Claim, *, is_written: bool) -> None:
-        if not _is_ambiguous(file) and not is_page(claim):
+        if not may_drop_extension(file) and not is_page(claim):
             return
         self._own[file] = claim.address
         if isinstance(claim, Stub):
@@ -43,7 +40,7 @@ class FileAddresses:
 
     def note_last_good(self, file: str) -> None:
         """Nothing claims it, so only the page itself can tell."""
-        if _is_ambiguous(file):
+        if may_drop_extension(file):
             is_named = f'"{self._settings.url(f"/{file}")}"'.encode() in self._output.read(file)
             self._own[file] = f"/{file}" if is_named else address_of_exact_file(file)
 
@@ -56,7 +53,7 @@ class FileAddresses:
         if not stem or not file.endswith(".html"):
             return [stem]
         own = self._own.get(file) or address_of_exact_file(file)
-        is_unknown = file not in self._own and _is_ambiguous(file)
+        is_unknown = file not in self._own and may_drop_extension(file)
         endings = self._endings if len(self._endings) > 1 else set()
         return sorted({own, *(stem + e for e in endings | ({".html"} if is_unknown else set()))})
 

@@ -11,8 +11,9 @@ from urllib.parse import unquote
 
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.article import Location
+from pagehook.content.model.bookkeeping import Ordered
 from pagehook.content.model.cards import ArticleCard, MediaCard, ValueCard
-from pagehook.content.model.record import Ordered, Record
+from pagehook.content.model.record import Record
 from pagehook.content.sources import is_ignored, parse_record, read_texts, split_page_name
 from pagehook.hosts import host_of, stored_page, stored_pages
 from pagehook.hosts.deploy import checkout
@@ -26,7 +27,7 @@ from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 from pagehook.site.covers import copies
 from pagehook.site.images import ImageInUse, copy_address, widths_for
-from pagehook.site.plan.addresses import attachment_address, error_folders_of, feed_address, is_ours
+from pagehook.site.plan.addresses import attachment_address, error_folders_of, feed_address
 from pagehook.site.plan.articles import place_article
 from pagehook.site.plan.claims import Media, mark_of
 from pagehook.system.digests import digest
@@ -194,7 +195,7 @@ class ContentsReader:
                 if location.path != card.path:  # it may have been of any type there
                     folders = address_of(location.path).split("/")[:-1]
                     hubs.update(accumulate(folders, "{}/{}".format))
-                for hub in (hub for hub in hubs if is_ours(hub, settings)):
+                for hub in (hub for hub in hubs if settings.is_reachable(hub)):
                     yield page_file(settings.generated(hub, lang))
                     if hub in ("", placed.root, *labels):
                         yield feed_address(settings, lang, hub)[1:]

@@ -5,7 +5,7 @@ when they shrink again, since readers may have kept those addresses.
 from contextlib import suppress
 
 from pagehook.content.model.article import Camel
-from pagehook.content.model.record import FORMAT, decode_versioned
+from pagehook.content.model.bookkeeping import FORMAT, decode_versioned
 from pagehook.project.documents import encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem

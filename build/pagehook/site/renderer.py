@@ -21,7 +21,7 @@ from pagehook.site.html.links import file_href, follow, in_language
 from pagehook.site.html.sanitise import Sanitiser
 from pagehook.site.latest import latest_pages
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import feed_address, is_ours, search_address
+from pagehook.site.plan.addresses import feed_address, search_address
 from pagehook.site.plan.claims import Claim, Hub, Label, Page
 from pagehook.site.plan.hubs import category_name
 from pagehook.site.plan.labels import author_at
@@ -124,11 +124,11 @@ class Renderer:
 
     def _site(self, lang: str) -> variables.Site:
         settings, given = self.settings, self.settings.theme
-        has_home = is_ours("", settings)
+        has_home = settings.is_reachable("")
         home = settings.generated("", lang) if has_home else ""
         if given.navigation is None:
             types = self.reader.first(lists.sections(lang, ""), Hub, _TYPES_IN_NAVIGATION)
-            navigation = [self.hub_link(hub) for hub in types if is_ours(hub.path, settings)]
+            navigation = [self.hub_link(hub) for hub in types if settings.is_reachable(hub.path)]
         else:
             navigation = [self._configured_link(link, lang) for link in given.navigation]
         call = None
@@ -270,7 +270,7 @@ class Renderer:
         if hub is None or hub.parent is None or is_under(hub.parent, path):
             return [variables.Link(self.strings(lang).home, self.site(lang).home)]
         above = self.trail(lang, hub.parent)
-        return [*above, self.hub_link(hub)] if is_ours(path, self.settings) else above
+        return [*above, self.hub_link(hub)] if self.settings.is_reachable(path) else above
 
     def translations(self, addresses: dict[str, str], current: str) -> list[variables.Translation]:
         if len(addresses) < 2:

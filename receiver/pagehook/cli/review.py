@@ -16,7 +16,7 @@ from pagehook.cli.options import (
     site_option,
 )
 from pagehook.content.changes.door import Verdict
-from pagehook.content.held import held_file
+from pagehook.content.model.record import held_file
 from pagehook.content.model.visibility import url_of
 from pagehook.content.store import UnreadableError
 from pagehook.project.documents import Document

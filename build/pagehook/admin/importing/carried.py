@@ -3,7 +3,7 @@
 import msgspec
 
 from pagehook.content.model.article import Camel
-from pagehook.content.model.record import FORMAT, decode_versioned
+from pagehook.content.model.bookkeeping import FORMAT, decode_versioned
 from pagehook.project.documents import encode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, SetupError

@@ -17,13 +17,9 @@ from pagehook.content.changes.step import Step, require_free_address, valid_id
 from pagehook.content.delivered import with_switches_of
 from pagehook.content.held import Held, find_held, propose
 from pagehook.content.model.article import Location
+from pagehook.content.model.bookkeeping import Review
 from pagehook.content.model.cards import Adoption, adoption_file
-from pagehook.content.model.record import (
-    BOOKKEEPING,
-    OWNER_KEYS,
-    Record,
-    Review,
-)
+from pagehook.content.model.record import BOOKKEEPING, OWNER_KEYS, Record
 from pagehook.content.model.validation import validate
 from pagehook.content.store import Store, Stored, UnreadableError
 from pagehook.project.addresses import clean_path, is_linkable
@@ -54,22 +50,16 @@ class Publish:
         held = find_held(store, article_id, stored)
         step = Step(store, settings, article_id, stored, held)
         books, document = step.books, incoming.document
-        if held and (verdict := self.stamp.repeat_or_late(held.books)):
-            return step.stay_held(held, verdict)
-        if stored and (verdict := self.stamp.repeat_or_late(books)):
-            return step.stay(stored, verdict)
+        if decision := step.unless_newer(self.stamp):
+            return decision
 
         live, delivered_before = stored.record if stored else None, books.version
-        if held:
-            books.follow(held.books)
         books.advance(*self.stamp)
         books.unpublished, books.redirect_to, books.displaced_edit = False, "", ""
         books.version, books.path = incoming.version, incoming.article.path
         books.first_occurred_at = books.first_occurred_at or self.stamp.occurred_at
         details = {key: document[key] for key in _DETAILS if key in document}
-        is_reviewed = (
-            bool(settings.review) and incoming.live and _is_reviewed(settings, incoming, live)
-        )
+        is_reviewed = _is_reviewed(settings, incoming, live) and incoming.live
         seen = {incoming.version, self.based_on}
         if held and is_reviewed and incoming.version == held.books.version:
             review = held.review
@@ -99,9 +89,14 @@ class Publish:
 
 
 def _is_reviewed(settings: Settings, incoming: Record, live: Record | None) -> bool:
-    """An article cannot escape by moving to another type."""
-    kinds = (record.content_type for record in (incoming, live) if record)
-    return any(settings.is_reviewed(kind.key, kind.path) for kind in kinds)
+    """A type goes by any of its keys or its path. No article escapes by moving to another."""
+    if isinstance(settings.review, bool):
+        return settings.review
+    names = set()
+    for kind in (record.content_type for record in (incoming, live) if record):
+        keys = (key for key, configured in settings.types.items() if configured.path == kind.path)
+        names |= {name.strip("/").lower() for name in (kind.key, kind.path, *keys)}
+    return any(name.strip(" /").lower() in names for name in settings.review)
 
 
 def _shows_more(step: Step, record: Record) -> bool:
@@ -145,13 +140,9 @@ class Withdraw:
             held = find_held(store, article_id, stored)
         step = Step(store, settings, article_id, stored, held)
         books, current = step.books, stored.record if stored else None
-        if held and (verdict := self.stamp.repeat_or_late(held.books)):
-            return step.stay_held(held, verdict)
-        if stored and (verdict := self.stamp.repeat_or_late(books)):
-            return step.stay(stored, verdict)
+        if decision := step.unless_newer(self.stamp):
+            return decision
 
-        if held:
-            books.follow(held.books)
         books.advance(*self.stamp)
         if held:
             announced = []  # a rule for the held address would give it away

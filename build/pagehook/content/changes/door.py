@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from pagehook.content.model.record import Ordered
+from pagehook.content.model.bookkeeping import Ordered
 from pagehook.content.store import Store
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings

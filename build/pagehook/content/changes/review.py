@@ -48,7 +48,6 @@ class Approve:
             raise RejectedError(Verdict.NOT_ALLOWED, reason)
         step = Step(store, settings, self.id, stored, held)
         books, document = step.books, proposal.record.document
-        books.follow(held.books)
         books.version, books.path = held.books.version, held.books.path
         books.unpublished, books.redirect_to, books.displaced_edit = False, "", ""
         if self.corrected is not None:

@@ -7,15 +7,9 @@ import msgspec
 
 from pagehook.content.history import move_to_history
 from pagehook.content.model.article import distinct
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping, check_format
 from pagehook.content.model.cards import AdoptionCard, ArticleCard, adoption_file, read_adoption
-from pagehook.content.model.record import (
-    BOOKKEEPING,
-    FORMAT,
-    Bookkeeping,
-    Record,
-    article_file,
-    check_format,
-)
+from pagehook.content.model.record import BOOKKEEPING, Record, article_file
 from pagehook.content.restoration import hidden_like, log_all, tell
 from pagehook.content.store import Store, Stored, UnreadableError, reading
 from pagehook.project.documents import Document, decode_document

@@ -6,22 +6,18 @@ from pagehook.content.changes.door import (
     Decision,
     Outcome,
     RejectedError,
+    Stamp,
     Verdict,
     rejecting_invalid,
 )
 from pagehook.content.changes.news import tell_of
 from pagehook.content.changes.salvage import set_aside
 from pagehook.content.delivered import keep_delivered
-from pagehook.content.held import Held, drop_held, held_file
+from pagehook.content.held import Held, drop_held
 from pagehook.content.model.article import Location, distinct
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping, Review
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import (
-    FORMAT,
-    Bookkeeping,
-    Record,
-    Review,
-    article_file,
-)
+from pagehook.content.model.record import Record, article_file, held_file
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.visibility import url_of, why_unreachable
@@ -81,8 +77,18 @@ class Step:
             )
             addresses = [*books.addresses, *inherited, *self.leaving]
             self.books = msgspec.structs.replace(books, addresses=addresses, review=None)
+        if held:
+            self.books.follow(held.books)
 
-    def stay(self, stored: Stored, verdict: Verdict) -> Decision:
+    def unless_newer(self, stamp: Stamp) -> Decision | None:
+        """The decision on a repeat or a late change; None for any other."""
+        verdict = stamp.repeat_or_late(self.books)
+        if verdict and (held := self.held):
+            url = url_of(held.record, self.settings)
+            return Decision(Outcome(verdict, url, [], held.books.version))
+        return self._stay(self.stored, verdict) if verdict and self.stored else None
+
+    def _stay(self, stored: Stored, verdict: Verdict) -> Decision:
         """A repeat hears what the first time heard, and finishes what a crash left undone."""
         urls = self.books.urls if verdict is Verdict.REPEAT else []
         if self.settings.proxied_paths:  # they may have changed since
@@ -98,11 +104,6 @@ class Step:
             drop_held(self.store, self.id)
 
         return Decision(self._outcome(verdict, stored.record, urls), finish)
-
-    def stay_held(self, held: Held, verdict: Verdict) -> Decision:
-        return Decision(
-            Outcome(verdict, url_of(held.record, self.settings), [], held.books.version)
-        )
 
     def hold(self, document: Document, delivered: Record, review: Review) -> Decision:
         """Store it beside the article, which stays as it is."""

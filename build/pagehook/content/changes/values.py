@@ -14,8 +14,9 @@ from pagehook.content.changes.door import (
     rejecting_invalid,
 )
 from pagehook.content.model.article import Location
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import BOOKKEEPING, FORMAT, Bookkeeping, Record
+from pagehook.content.model.record import BOOKKEEPING, Record
 from pagehook.content.model.values import TypedPath
 from pagehook.content.model.visibility import why_unreachable
 from pagehook.content.store import Store, Stored

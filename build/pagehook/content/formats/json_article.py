@@ -7,14 +7,9 @@ from typing import Any
 import msgspec
 
 from pagehook.content.model.article import Article, Copy
-from pagehook.content.model.record import (
-    BOOKKEEPING,
-    FORMAT,
-    Bookkeeping,
-    Record,
-    content_of,
-    reading_times,
-)
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping
+from pagehook.content.model.reading_time import reading_times
+from pagehook.content.model.record import BOOKKEEPING, Record, content_of
 from pagehook.content.model.switches import may_have_switches, parts_of, settle_repeats
 from pagehook.project.documents import Document, decode_document, digest_document, without_nulls
 

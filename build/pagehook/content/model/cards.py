@@ -6,15 +6,10 @@ from datetime import datetime
 import msgspec
 
 from pagehook.content.model.article import Camel, ContentType, Cover, Location, distinct, type_root
+from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping, decode_versioned
 from pagehook.content.model.dates import iso_moment, local_moment
 from pagehook.content.model.page_names import page_path
-from pagehook.content.model.record import (
-    FORMAT,
-    Bookkeeping,
-    Record,
-    article_file,
-    decode_versioned,
-)
+from pagehook.content.model.record import Record, article_file, held_file
 from pagehook.content.model.schedule import Schedule
 from pagehook.content.model.summaries import TEASER_CHARACTERS, heading_of, summary_of
 from pagehook.content.model.switches import language_at, parts_of
@@ -205,14 +200,11 @@ def value_card(record: Record) -> ValueCard:
 
 
 def held_card(source: str, record: Record, digest: str) -> HeldCard:
-    books, file = record.bookkeeping, article_file(record.id)
-    if (
-        books is None
-        or (review := books.review) is None
-        or source != file.replace("articles/", "held/")
-    ):
+    books = record.bookkeeping
+    if books is None or (review := books.review) is None or source != held_file(record.id):
         raise ContentError("this is no delivery that Pagehook holds under this name; remove it")
     record = Record(record.document, msgspec.structs.replace(books, review=None))
+    file = article_file(record.id)
     card = article_card(file, record, files=[source], digest=digest, moves=None, edited=False)
     return HeldCard(card, is_rejected=bool(review.rejected_by))
 

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from pagehook.content.model.switches import language_at, parts_of
 from pagehook.project.documents import Document
 
 _WORDS_A_MINUTE = 230
@@ -15,7 +16,12 @@ _SAMPLE, _FEW_ATTRIBUTES = 400, 4
 _PARTS = ("directAnswer", "keyTakeaways", "sections", "faq")
 
 
-def minutes_of(copy: Document) -> int:
+def reading_times(document: Document) -> dict[str, int]:
+    """Of the original as "", and of each translation."""
+    return {language_at(place): _minutes(part) for place, part in parts_of(document) if place}
+
+
+def _minutes(copy: Document) -> int:
     """0 only if there is no text."""
     parts = [part for key in _PARTS if (part := copy.get(key))]
     text = msgspec.json.encode(parts)

@@ -2,7 +2,7 @@
 
 from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import archive_address, is_ours
+from pagehook.site.plan.addresses import archive_address
 from pagehook.site.plan.buckets import Buckets
 from pagehook.site.plan.claims import Claim, Hub, Listing, Page
 from pagehook.site.plan.lists import MONTH, YEAR
@@ -18,7 +18,7 @@ def buckets_of(settings: Settings, name: str) -> Buckets | None:
         return None
 
     def claims(prefix: str, leaf: bool) -> list[Claim]:
-        if not (prefix and is_ours(path, settings)):
+        if not (prefix and settings.is_reachable(path)):
             return []
         address = archive_address(settings, lang, path, prefix)
         return [Listing(address, "archive", lang, path, bucket=prefix)]
@@ -43,7 +43,7 @@ def periods(renderer: Renderer, hub: Hub, within: str = "") -> list[variables.Li
 def link_to_page(renderer: Renderer, hub: Hub, page: Page) -> variables.Link | None:
     """To the list that has a page which the hub leaves out. A home page leads to its type's."""
     holder = hub if hub.path or not page.root else renderer.reader.hub(hub.lang, page.root)
-    if holder is None or not is_ours(holder.path, renderer.settings):
+    if holder is None or not renderer.settings.is_reachable(holder.path):
         return None
     leaf = next(filter(page.place.startswith, _leaves(renderer, holder)), "")
     if leaf:

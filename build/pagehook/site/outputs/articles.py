@@ -19,7 +19,6 @@ from pagehook.site.html.links import names_of, outside_location
 from pagehook.site.html.page_links import Links
 from pagehook.site.outputs.hubs import feed_link, hub_versions, listing_of
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import is_ours
 from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin
 from pagehook.site.plan.kinds import Kind, Steps
@@ -113,7 +112,7 @@ def _surroundings(renderer: Renderer, page: Page) -> _Surroundings:
     settings, lang = renderer.settings, page.lang
     folders = page.hubs[:-1] if page.category else page.hubs
     category = None
-    if page.category and page.hubs and is_ours(page.hubs[-1], settings):
+    if page.category and page.hubs and settings.is_reachable(page.hubs[-1]):
         address = settings.generated(page.hubs[-1], lang)
         category = variables.Link(renderer.category(page), settings.href(address))
     return _Surroundings(

@@ -4,7 +4,6 @@ import re
 
 from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import is_ours
 from pagehook.site.plan.claims import Generated, Hub, Page
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import Renderer
@@ -73,7 +72,7 @@ def _render_llms(renderer: Renderer, claim: Llms) -> bytes:
     if site.description:
         lines += ["", f"> {_text(site.description)}"]
     for hub in reader.first(lists.sections(lang, ""), Hub, _TYPES):
-        if is_ours(hub.path, settings):
+        if settings.is_reachable(hub.path):
             pages = reader.newest(lists.pages(lang, hub.path), _ARTICLES_PER_TYPE)
             lines += section(hub.name, pages, item(hub.name, hub.address))
     lines += section(

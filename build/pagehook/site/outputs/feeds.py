@@ -13,7 +13,7 @@ from pagehook.site.html.body import sections_of
 from pagehook.site.html.page_links import Links
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import feed_address, is_ours
+from pagehook.site.plan.addresses import feed_address
 from pagehook.site.plan.claims import Generated, Page
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
@@ -34,7 +34,7 @@ class Feed(Generated):
 
 def _feed_of(settings: Settings, contents: HubContents) -> list[Feed]:
     hub = contents.hub
-    if hub.path != hub.root or not is_ours(hub.path, settings):
+    if hub.path != hub.root or not settings.is_reachable(hub.path):
         return []
     return [Feed(feed_address(settings, hub.lang, hub.path), hub.lang, hub.path)]
 

@@ -4,7 +4,7 @@ from pagehook.project.settings import Settings
 from pagehook.site.html.links import follow
 from pagehook.site.outputs import archives, values
 from pagehook.site.plan import lists
-from pagehook.site.plan.addresses import directory_address, feed_address, is_ours
+from pagehook.site.plan.addresses import directory_address, feed_address
 from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, Stub, ValueDetails
 from pagehook.site.plan.hubs import HubContents
 from pagehook.site.plan.kinds import Kind
@@ -19,7 +19,7 @@ _THIN_BELOW = 3
 
 def _listings_of(settings: Settings, contents: HubContents) -> list[Claim]:
     hub, details = contents.hub, contents.details
-    if not is_ours(hub.path, settings):
+    if not settings.is_reachable(hub.path):
         return []
     is_described = bool(details and (details.value.description or details.value.facts))
     author = author_at(hub.path, settings) if hub.kind == "author" else None
@@ -39,7 +39,7 @@ def _listings_of(settings: Settings, contents: HubContents) -> list[Claim]:
 
 
 def feed_link(renderer: Renderer, lang: str, root: str) -> variables.Link | None:
-    hub = renderer.reader.hub(lang, root) if root and is_ours(root, renderer.settings) else None
+    hub = renderer.reader.hub(lang, root) if root and renderer.settings.is_reachable(root) else None
     address = feed_address(renderer.settings, lang, root)
     return variables.Link(hub.name, renderer.settings.href(address)) if hub else None
 

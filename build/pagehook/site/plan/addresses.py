@@ -9,10 +9,6 @@ MOVED_FILES = "ph-files"
 SHARED = ("search", "tags", "authors", "sitemap.xml", "llms.txt")
 
 
-def is_ours(path: str, settings: Settings) -> bool:
-    return settings.is_reachable(path)
-
-
 def attachment_address(settings: Settings, name: str) -> str:
     """Of a file in content/pages/. It moves only if no reader could reach it where it is."""
     return name if settings.is_reachable(name) else f"{settings.shared_folder}/{MOVED_FILES}{name}"

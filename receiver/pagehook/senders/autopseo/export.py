@@ -7,10 +7,10 @@ from itertools import islice
 import msgspec
 
 from pagehook.content.changes.door import Door
-from pagehook.content.held import as_offered, held_file
+from pagehook.content.held import as_offered
 from pagehook.content.model.cards import AdoptionCard, ArticleCard, HeldCard
 from pagehook.content.model.dates import parse_moment
-from pagehook.content.model.record import Record
+from pagehook.content.model.record import Record, held_file
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.visibility import is_offered, url_of
 from pagehook.content.store import Store, UnreadableError
@@ -134,7 +134,7 @@ def _reread(text: str, store: Store, settings: Settings) -> Record | None:
 
 def _id_of(source: str, store: Store) -> str:
     card = store.catalogue.card(source)
-    return (store.owner_of(card.id) or card.id) if isinstance(card, ArticleCard) else source
+    return store.id_for_sender(card) if isinstance(card, ArticleCard) else source
 
 
 def _topics(request: _ExportRequest, position: str, store: Store) -> Document:

@@ -9,8 +9,8 @@ import msgspec
 
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.changes.door import Door
+from pagehook.content.model.bookkeeping import FORMAT, Ordered, decode_versioned
 from pagehook.content.model.cards import ArticleCard
-from pagehook.content.model.record import FORMAT, Ordered, decode_versioned
 from pagehook.content.restoration import log_all, tell, way_back
 from pagehook.content.store import UnreadableError, reading
 from pagehook.project.documents import Document, encode_document
