@@ -77,6 +77,9 @@ class HeaderChanges:
         if wanted and (keys or not is_implied):
             self.added[field] = value
 
+    def set_aside(self, keys: list[str]) -> None:
+        self.renamed |= {key: old_key(key) for key in keys}
+
     def drop(self, field: str) -> None:
         self.renamed |= dict.fromkeys(self.keys_of(field), "")
 
@@ -101,7 +104,7 @@ class HeaderChanges:
                 "cover",
             )
             if is_ours_only or field == "cascade":
-                self.renamed |= {key: old_key(key) for key in keys}
+                self.set_aside(keys)
 
     def set_terms(self) -> None:
         page = self._page

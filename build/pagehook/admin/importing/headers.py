@@ -53,12 +53,16 @@ def split_header(text: str) -> tuple[Header, str]:
 def rewritten(header: Header, renamed: dict[str, str], added: Table) -> str:
     """With fences. A key that is renamed to "" is removed."""
     if header.syntax == "json":
-        kept = {name: v for key, v in header.values.items() if (name := renamed.get(key, key))}
+        kept = _renamed_values(header, renamed)
         return json.dumps(kept | added, indent=2, ensure_ascii=False) + "\n"
     if header.syntax == "toml":
         return f"+++\n{_toml(header, renamed, added)}+++\n"
     lines = "".join(f"{key}: {_yaml_value(value)}\n" for key, value in added.items())
     return f"---\n{_yaml_kept(header, renamed)}{lines}---\n"
+
+
+def _renamed_values(header: Header, renamed: dict[str, str]) -> Table:
+    return {name: v for key, v in header.values.items() if (name := renamed.get(key, key))}
 
 
 def _toml(header: Header, renamed: dict[str, str], added: Table) -> str:
@@ -85,7 +89,7 @@ def _yaml_kept(header: Header, renamed: dict[str, str]) -> str:
         return text if text.lstrip().startswith("#") else ""
     if re.search(r"(?m)\A(?:\s*\n|#.*\n)*+[ {]|^<<|[\s\[]&\w", text) and decode(text, "yaml"):
         # Lines cannot be added to a flow or indented mapping, nor an anchor be taken away.
-        kept = {name: v for key, v in header.values.items() if (name := renamed.get(key, key))}
+        kept = _renamed_values(header, renamed)
         if not text.lstrip("\n")[:1].isalpha() or not all(renamed.values()):
             return yaml.dump(kept, Dumper=_PlainDumper, allow_unicode=True, sort_keys=False)
     if not renamed:

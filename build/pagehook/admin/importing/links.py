@@ -66,6 +66,9 @@ class OldLinks:
     def address_of(self, file: str) -> str:
         return self._by_file[file]
 
+    def _from_file(self, page: OldPage, path: str) -> str | None:
+        return self._by_file.get(posixpath.normpath(posixpath.join(page.file, "..", path)))
+
     def _meanings(self, page: OldPage, path: str) -> list[str]:
         """The addresses that a path may stand for, starting with what a browser made of it."""
         old = self._old
@@ -75,7 +78,7 @@ class OldLinks:
         folder = page.address.rpartition("/")[0]
         joined = posixpath.normpath(f"{folder}/{path}")
         joined += "/" * (re.search(r"(?:^|/)\.{0,2}$", path) is not None and joined != "/")
-        from_file = self._by_file.get(posixpath.normpath(posixpath.join(page.file, "..", path)))
+        from_file = self._from_file(page, path)
         return [joined, *filter(None, [from_file]), posixpath.normpath(f"/{path}")]
 
     def _mended(self, page: OldPage, link: str, beside: dict[str, str], *, must_exist: bool) -> str:
@@ -91,13 +94,7 @@ class OldLinks:
         if _MARKDOWN_FILE.search(path):
             stem = _MARKDOWN_FILE.sub("", posixpath.join(f"/{posixpath.dirname(page.name)}", path))
             found = self._by_name.get((page.lang, posixpath.normpath(stem)[1:]))
-            meanings[:0] = filter(
-                None,
-                [
-                    found,
-                    self._by_file.get(posixpath.normpath(posixpath.join(page.file, "..", path))),
-                ],
-            )
+            meanings[:0] = filter(None, [found, self._from_file(page, path)])
         address = next(filter(self._exists, meanings), None)
         if address in old.spare_files and page.is_public:
             old.files.setdefault(address, old.spare_files[address])

@@ -150,15 +150,15 @@ class PageMaker:
         if not file:
             if is_web_url(link) and posixpath.basename(link) not in page.body:
                 self._source.note(_REMOTE_COVER, page.file)
-            changes.renamed |= {key: old_key(key) for key in changes.keys_of("cover")}
+            changes.set_aside(changes.keys_of("cover"))
             if link and self._read(page, changes).cover:
-                changes.renamed |= {key: old_key(key) for key in tables}
+                changes.set_aside(tables)
             return {}
         if link in beside:
             return {f"{files.folder}/{link}": file}
         address = self._shift + self._links.address_of(file)
         if address != link:
-            changes.renamed |= {key: old_key(key) for key in changes.keys_of("cover")}
+            changes.set_aside(changes.keys_of("cover"))
             changes.added["cover"] = address
         return {f"pages{address}": file}
 

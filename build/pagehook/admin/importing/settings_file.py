@@ -21,8 +21,9 @@ class SettingsFile:
         self._path = folders.settings
         self._settings: Settings | None = load_settings(folders)
         self._data = self._path.read_bytes()
-        self._document = tomlkit.parse(decode_text(self._data))
-        self._values = tomllib.loads(decode_text(self._data))
+        text = decode_text(self._data)
+        self._document = tomlkit.parse(text)
+        self._values = tomllib.loads(text)
         self.added = dict.fromkeys(added_before)
         self.changed: list[str] = []  # this time
         self._redirects: list[str] = []

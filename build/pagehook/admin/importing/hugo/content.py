@@ -227,8 +227,12 @@ def describe(node: HugoNode, page: OldPage, zone: tzinfo, now: datetime) -> None
     page.key = text_of(values.get("translationkey")) or node.key or "/"
 
 
+def disabled_kinds(config: Table) -> set[str]:
+    return {kind.lower() for kind in texts_of(config.get("disablekinds"))}
+
+
 def is_made(node: HugoNode) -> bool:
-    off = {kind.lower() for kind in texts_of(node.language.config.get("disablekinds"))}
+    off = disabled_kinds(node.language.config)
     return node.kind not in off and not (node.kind == "taxonomy" and "taxonomyterm" in off)
 
 

@@ -4,7 +4,13 @@ import posixpath
 from math import ceil, inf
 
 from pagehook.admin.importing.hugo import addresses
-from pagehook.admin.importing.hugo.content import HugoNode, HugoTree, is_made, taxonomies
+from pagehook.admin.importing.hugo.content import (
+    HugoNode,
+    HugoTree,
+    disabled_kinds,
+    is_made,
+    taxonomies,
+)
 from pagehook.admin.importing.old_site import ListKind, OldList, OldSection, OldSite
 from pagehook.admin.importing.people import names_in
 from pagehook.admin.importing.values import (
@@ -109,12 +115,8 @@ def _feed_names(node: HugoNode) -> list[str]:
     for name in map(str.lower, formats):
         table = table_of(dig(config, "outputformats", name))
         kind = f"{name} {text_of(table.get('mediatype'))}"
-        if ("rss" in kind or "atom" in kind) and name not in _lower(config.get("disablekinds")):
+        if ("rss" in kind or "atom" in kind) and name not in disabled_kinds(config):
             media = dig(config, "mediatypes", text_of(table.get("mediatype")), "suffixes")
             file = f"{text_of(table.get('basename')) or 'index'}.{[*texts_of(media), 'xml'][0]}"
             names.append(posixpath.join(text_of(table.get("path")).strip("/"), file))
     return names
-
-
-def _lower(value: object) -> list[str]:
-    return [text.lower() for text in texts_of(value)]
