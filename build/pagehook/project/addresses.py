@@ -28,7 +28,7 @@ _WORD = re.compile(r"[^\W_]+")
 _WEB_URL = re.compile(r"https?://[^\s/?#\\\x00-\x1f\x7f]+[^\x00-\x1f\x7f]*", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"[A-Za-z0-9/:._~?#=&-]*")
 _RELATIVE = re.compile(r"(?![/#?]|[A-Za-z][A-Za-z0-9+.-]*:)\S")
-_LINK_PARTS = re.compile(r"(?is)(?:(?:https?:)?//([^/?#]*))?([^?#]*)(.*)")
+_HOST = re.compile(r"(?i:https?:)?//([^/?#]*+)")
 # These are slow to compile, and most runs need none of them.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]"
 _AWKWARD_CHARACTERS = r"(?:(?![A-Za-z0-9._~-])[\x00-\x7f]|\s)+"
@@ -219,8 +219,15 @@ def is_relative(link: str) -> bool:
 
 def split_link(link: str) -> LinkParts:
     """Unlike urlsplit, it never fails, and keeps the query and fragment as they were written."""
-    ((host, path, suffix), *_) = _LINK_PARTS.findall(link.strip())
-    return LinkParts(host.lower(), path, suffix)
+    link = link.strip()
+    host = _HOST.match(link)
+    rest = link[host.end() :] if host else link
+    path = rest.partition("#")[0].partition("?")[0]
+    return LinkParts(host[1].lower() if host else "", path, rest[len(path) :])
+
+
+def host_of_link(link: str) -> str:
+    return host[1].lower() if (host := _HOST.match(link)) else ""
 
 
 def encoded_url(url: str) -> str:

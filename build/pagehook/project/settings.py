@@ -173,6 +173,10 @@ class Settings(SettingsTable, dict=True):
         return self.base_url.removesuffix(self.prefix)
 
     @cached_property
+    def own_host(self) -> str:
+        return self.origin.partition("//")[2]
+
+    @cached_property
     def shared_folder(self) -> str:
         """Where files that belong to no content type go: assets, sitemaps, the IndexNow key."""
         return self.proxied_paths[0] if self.proxied_paths else ""

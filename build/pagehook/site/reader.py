@@ -9,7 +9,7 @@ from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
 from pagehook.site.plan.buckets import bucket_topic, shape_topic
 from pagehook.site.plan.claims import Claim, Html, Hub, Page, Stub, Twin, page_key
-from pagehook.site.plan.plan import Plan, whole_topic
+from pagehook.site.plan.plan import Plan, host_topic, whole_topic
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Claim)
@@ -54,6 +54,11 @@ class SiteReader:
     def named(self, kind: type[C], address: str) -> C | None:
         claim = self.claim(kind.key_of(address))
         return claim if isinstance(claim, kind) else None
+
+    def has_names_on(self, host: str) -> bool:
+        """Whether a link to another site may mean one of our articles."""
+        self.note(host_topic(host))
+        return host in self.plan.summary.hosts
 
     def at(self, address: str) -> Claim | None:
         """What has this address, whatever the ending or the letter case of either."""

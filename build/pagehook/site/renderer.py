@@ -12,7 +12,7 @@ from markupsafe import Markup
 from pagehook.content.model.markup import with_attributes, with_urls
 from pagehook.content.model.record import Record
 from pagehook.content.sources import read_article
-from pagehook.project.addresses import encoded_url, is_linkable, is_under, is_web_url
+from pagehook.project.addresses import encoded_url, host_of_link, is_linkable, is_under, is_web_url
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import AuthorSettings, LinkSettings
@@ -178,6 +178,9 @@ class Renderer:
 
     def page_href(self, link: str, lang: str) -> str | None:
         reader = self.reader
+        host = "" if link[:1] == "/" else host_of_link(link)
+        if host and host != self.settings.own_host and not reader.has_names_on(host):
+            return None
         destination = reader.remembering(("link", link), follow, reader, self.settings, link)
         if destination is None or destination.page is None:
             return destination and destination.location

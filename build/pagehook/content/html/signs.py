@@ -42,6 +42,15 @@ def paywall_at(html: str) -> int | None:
 def needs_rewriting(html: str) -> bool:
     if (tag := _UNCOMMON.search(html)) and _unknown_markup().search(html, tag.start()):
         return True
+    return _has_text_to_repair(html)
+
+
+def is_simple(html: str) -> bool:
+    """Only paragraphs, lists, emphasis and links: no heading, paywall or anything to repair."""
+    return not _UNCOMMON.search(html) and not _has_text_to_repair(html)
+
+
+def _has_text_to_repair(html: str) -> bool:
     if "[" in html and re.search(SHORTCODE, html):
         return True
     if "\n" in html and _LINE_OF_TEXT.search(html) and _has_loose_text(html):

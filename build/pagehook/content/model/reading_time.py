@@ -9,7 +9,7 @@ from pagehook.project.documents import Document
 
 _WORDS_A_MINUTE = 230
 # Scripts without spaces, by the bytes that their letters start with in UTF-8.
-_HAN_AND_KANA, _THAI = [bytes([lead]) for lead in range(0xE3, 0xEA)], b"\xe0\xb8"
+_HAN_AND_KANA, _THAI = range(0xE3, 0xEA), b"\xe0\xb8"
 _HAN_PER_WORD, _THAI_PER_WORD = 1.8, 4.5
 # Spaces count the words, unless many are inside tags or line breaks part words too.
 _SAMPLE, _FEW_ATTRIBUTES = 400, 4
@@ -32,6 +32,6 @@ def _minutes(copy: Document) -> int:
         text = re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text)
         words = len(text.split())
     words += sum(text.count(lead) for lead in _HAN_AND_KANA if lead in text) / _HAN_PER_WORD
-    if _THAI[:1] in text:
+    if _THAI[0] in text:
         words += text.count(_THAI) / _THAI_PER_WORD
     return max(1, round(words / _WORDS_A_MINUTE)) if parts else 0

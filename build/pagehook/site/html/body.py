@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from pagehook.content.html.allowed import VIDEO_LINK
+from pagehook.content.html.signs import is_simple
 from pagehook.content.model.article import Article, Copy
 from pagehook.content.model.page_names import split_markdown_name
 from pagehook.content.model.shortcodes import MARK
@@ -90,9 +91,10 @@ class _Text:
     def repair_and_clean(self, html: str) -> str:
         return self.clean(_rewritten(html, self._page.source))
 
-    def clean(self, html: str) -> str:
+    def clean(self, html: str, *, has_headings: bool = True) -> str:
         sanitiser = self._renderer.sanitiser
-        html = with_empty_ids(sanitiser.clean(html, self._links.mend))
+        html = sanitiser.clean(html, self._links.mend)
+        html = with_empty_ids(html) if has_headings else html
         if sanitiser.is_plain:
             return html
         strings = self._renderer.strings(self._page.lang)
@@ -117,9 +119,12 @@ class _Text:
 
 
 def sections_of(renderer: Renderer, page: Page, copy: Copy, links: Links) -> list[ShownSection]:
-    sanitiser, text, copy = renderer.sanitiser, _Text(renderer, page, links), _public(copy)
+    sanitiser, text = renderer.sanitiser, _Text(renderer, page, links)
     sanitiser.begin_page()
-    is_own = page.source.startswith("pages/")
+    bodies, is_own = [s.body_html for s in copy.sections], page.source.startswith("pages/")
+    # Most deliveries are, and one look at their text spares them five more.
+    is_rich = is_own or not all(map(is_simple, bodies))
+    copy = _public(copy) if is_rich else copy
     if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
         from pagehook.site.html.shortcodes import Expander
 
@@ -128,14 +133,14 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: Links) -> lis
         cleaned = text.finish([to_html(section.body_html) for section in copy.sections])
     else:
         to_html = text.repair_and_clean
-        bodies = _rewritten_bodies(
-            renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
-        )
-        cleaned = list(map(text.clean, bodies))
+        if is_rich:
+            bodies = _rewritten_bodies(
+                renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
+            )
+        cleaned = [text.clean(body, has_headings=is_rich) for body in bodies]
         cleaned = cleaned if sanitiser.is_plain else text.finish(cleaned)
-    headings = [
-        to_html(section.heading_html) if has_markup(section) else "" for section in copy.sections
-    ]
+    headings = [to_html(s.heading_html) if has_markup(s) else "" for s in copy.sections]
     for fault in sanitiser.faults:
         renderer.notes.problems.append(Problem(f"content/{page.source}", fault))
-    return with_anchors(copy.sections, headings, cleaned, sanitiser.ids | theme_ids(renderer.theme))
+    taken = sanitiser.ids | theme_ids(renderer.theme)
+    return with_anchors(copy.sections, headings, cleaned, taken, has_headings=is_rich)

@@ -34,7 +34,12 @@ def with_empty_ids(sanitised: str) -> str:
 
 
 def with_anchors(
-    sections: list[Section], headings: list[str], bodies: list[str], taken: set[str]
+    sections: list[Section],
+    headings: list[str],
+    bodies: list[str],
+    taken: set[str],
+    *,
+    has_headings: bool,
 ) -> list[ShownSection]:
     """`headings` has the HTML of those with markup. An id that an author chose comes first."""
     anchors = Anchors(taken)
@@ -51,7 +56,7 @@ def with_anchors(
             heading = words.strip() or heading
         if heading and not anchor:
             anchor = anchors.take(anchor_of(words))
-        if ' id=""' in html:
+        if has_headings and ' id=""' in html:
             html = re.sub(_WITH_EMPTY_ID, with_id, html)
         if heading or html.strip():
             heading_html = Markup(markup) if markup else heading

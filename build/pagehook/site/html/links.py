@@ -46,7 +46,7 @@ def link_name(link: str, settings: Settings) -> str | None:
         path = clean_path(path or "/")
     except ContentError:
         return None
-    if host and host == settings.origin.partition("//")[2]:
+    if host and host == settings.own_host:
         prefix = unquote(settings.prefix)
         return path.removeprefix(prefix) if is_under(path, prefix) else host + path
     return host + path

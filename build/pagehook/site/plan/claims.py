@@ -292,6 +292,9 @@ class Pointer(Claim):
 
     target: str
 
+    def host(self) -> str:
+        return self.address.partition("/")[0]
+
 
 class Redirect(Claim):
     """A former address. Rendering it finds where it ends, and yields a Rule and a Stub."""

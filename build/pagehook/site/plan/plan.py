@@ -12,7 +12,7 @@ import msgspec
 
 from pagehook.hosts.traces import Trace
 from pagehook.site.plan import lists
-from pagehook.site.plan.claims import Claim, Page, Twin, page_key
+from pagehook.site.plan.claims import Claim, Page, Pointer, Twin, page_key
 from pagehook.site.plan.ordered import LAST, Member, OrderedLists, Spine
 from pagehook.site.plan.schedules import Due
 from pagehook.site.plan.tables import Table
@@ -33,6 +33,7 @@ class Summary(msgspec.Struct):
 
     serial: int = 0  # the catalogue's, as far as it is planned
     contested: set[str] = set()  # keys of pages that have rivals
+    hosts: set[str] = set()  # other sites on which an article has had a name
     due: dict[str, Due] = {}  # by source
     passed: float = 0  # the last moment at which a schedule changed anything
     withdrawn: list[Trace] = []  # until the sweep has taken them out of the last good files
@@ -123,6 +124,9 @@ class Plan:
                 self.moves[name][place, key] = True
         if isinstance(old, Page):
             self.lost_pages.append(old)
+        if isinstance(new, Pointer) and (host := new.host()) not in self.summary.hosts:
+            self.summary.hosts.add(host)
+            self.touched.add(host_topic(host))
         if new is None:
             self.restate({yield_owner(key): []})
 
@@ -178,6 +182,10 @@ class Plan:
 def yield_owner(key: str) -> str:
     """The owner of the claims that rendering an output made."""
     return f"output:{key}"
+
+
+def host_topic(host: str) -> str:
+    return f"host:{host}"
 
 
 def whole_topic(key: str) -> str:

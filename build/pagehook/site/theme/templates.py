@@ -7,41 +7,32 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2 import nodes
 from jinja2.bccache import Bucket
-from jinja2.compiler import CodeGenerator, Frame
-from markupsafe import Markup, escape
 
 from pagehook.project.documents import decode_text
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import did_you_mean
+from pagehook.site.theme.compiler import Compiler, QuickCompiler
 from pagehook.site.theme.files import BUNDLED_PREFIX, Theme
 from pagehook.system.memo import Memo
 
 _FOLDER = "templates/"
 
 
-def _escape(value: object) -> str:
-    """What compiled templates call for each `{{ value }}`. They only join the results, so plain
-    text needs no Markup made of it, which would be a third of a page's rendering time.
-    """
-    if type(value) is str:
-        if "&" in value or "<" in value or ">" in value or '"' in value or "'" in value:
-            return escape(value)
-        return value
-    return value if type(value) is Markup else escape(value)
-
-
 class _BytecodeCache(jinja2.BytecodeCache):
-    def __init__(self, cache: Path) -> None:
+    def __init__(self, cache: Path, compiler: str) -> None:
         self._cache = cache
+        self._compiler = compiler
+
+    def _memo(self, bucket: Bucket) -> Memo:
+        return Memo(self._cache, f"{self._compiler} {bucket.key}", bucket.checksum)
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if data := Memo(self._cache, bucket.key, bucket.checksum).recall():
+        if data := self._memo(bucket).recall():
             bucket.bytecode_from_string(data)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        Memo(self._cache, bucket.key, bucket.checksum).write(bucket.bytecode_to_string())
+        self._memo(bucket).write(bucket.bytecode_to_string())
 
 
 class _Loader(jinja2.BaseLoader):
@@ -62,9 +53,7 @@ class _Loader(jinja2.BaseLoader):
     ) -> jinja2.Template:
         if name not in self._broken:
             try:
-                template = super().load(environment, name, dict(globals or {}))
-                template.root_render_func.__globals__["escape"] = _escape
-                return template
+                return super().load(environment, name, dict(globals or {}))
             except jinja2.TemplateSyntaxError as error:
                 self._broken[name] = (error.message or "syntax error", error.lineno)
             except ContentError as error:
@@ -72,24 +61,17 @@ class _Loader(jinja2.BaseLoader):
         raise ContentError(*self._broken[name], file=_FOLDER + name)
 
 
-class _SharingContext(CodeGenerator):
-    """Imported macros get what their page has. Jinja would else keep one copy for all pages."""
-
-    def visit_Import(self, node: nodes.Import, frame: Frame) -> None:
-        node.with_context = True
-        super().visit_Import(node, frame)
-
-    def visit_FromImport(self, node: nodes.FromImport, frame: Frame) -> None:
-        node.with_context = True
-        super().visit_FromImport(node, frame)
-
-
 class Templates:
     def __init__(self, cache: Path, theme: Theme) -> None:
         self._theme = theme
-        self._environment = jinja2.Environment(
-            loader=_Loader(theme.templates),
-            bytecode_cache=_BytecodeCache(cache),
+        self._quick = self._environment(cache, QuickCompiler)
+        self._usual = self._environment(cache, Compiler)
+        self._not_quick: set[str] = set()
+
+    def _environment(self, cache: Path, compiler: type[Compiler]) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=_Loader(self._theme.templates),
+            bytecode_cache=_BytecodeCache(cache, compiler.__name__),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -98,10 +80,11 @@ class Templates:
             auto_reload=False,
             cache_size=-1,
         )
-        self._environment.code_generator_class = _SharingContext
-        self._environment.globals["asset"] = self._asset
+        environment.code_generator_class = compiler
+        environment.globals["asset"] = self._asset
         # Output must be the same on every build.
-        del self._environment.globals["lipsum"], self._environment.filters["random"]
+        del environment.globals["lipsum"], environment.filters["random"]
+        return environment
 
     def _asset(self, name: str) -> str:
         assets = self._theme.assets
@@ -110,8 +93,13 @@ class Templates:
         return self._theme.settings.href(assets[name])
 
     def render(self, name: str, context: dict[str, Any]) -> str:
+        if name not in self._not_quick:
+            try:
+                return self._quick.get_template(name).render(context)
+            except Exception:  # a key of a dict, say; or a mistake, which Jinja explains below
+                self._not_quick.add(name)
         try:
-            return self._environment.get_template(name).render(context)
+            return self._usual.get_template(name).render(context)
         except ContentError:
             raise
         except Exception as error:
