@@ -75,7 +75,7 @@ class Renderer:
 
     def render(self, template: str, lang: str, **given: Any) -> bytes:
         given |= self.reader.remembering(("variables", lang), self._variables, lang)
-        return self._templates.render(template, given).encode()
+        return self._templates.render(template, given)
 
     def _variables(self, lang: str) -> dict[str, object]:
         """What every template gets."""

@@ -92,14 +92,16 @@ class Templates:
             raise LookupError(f"templates/static/{name} is missing.{did_you_mean(name, [*assets])}")
         return self._theme.settings.href(assets[name])
 
-    def render(self, name: str, context: dict[str, Any]) -> str:
+    def render(self, name: str, context: dict[str, Any]) -> bytes:
         if name not in self._not_quick:
             try:
-                return self._quick.get_template(name).render(context)
+                template = self._quick.get_template(name)
+                pieces = template.root_render_func(template.new_context(context))
+                return b"".join(map(str.encode, pieces))  # most are ASCII, which is only copied
             except Exception:  # a key of a dict, say; or a mistake, which Jinja explains below
                 self._not_quick.add(name)
         try:
-            return self._usual.get_template(name).render(context)
+            return self._usual.get_template(name).render(context).encode()
         except ContentError:
             raise
         except Exception as error:
