@@ -26,7 +26,7 @@ from pagehook.site.theme.files import Theme
 from pagehook.system.database import CacheLostError
 from pagehook.system.workers import batched
 
-_GROUP = 100
+_GROUP = 40  # outputs; the data of more would leave the CPU's caches
 _NO_NOTES = Notes()
 _RENDERERS = {kind.claim: kind.render for kind in KINDS}
 
@@ -114,6 +114,7 @@ def _render(renderer: Renderer, output: Output, job: Job, result: Result) -> Ite
     file = (file := claim.file()) and place(renderer, file)
     result.is_article = isinstance(claim, Page)
     result.is_page = result.is_article or isinstance(claim, Listing)
+    yield
     try:
         content = _RENDERERS[type(claim)](renderer, claim)
         if isinstance(content, Generator):
@@ -128,6 +129,7 @@ def _render(renderer: Renderer, output: Output, job: Job, result: Result) -> Ite
         if file and notes.unfit is not None and output.read(file) == notes.unfit:
             output.remove(file)
         notes.unfit = None
+    yield
     result.reads = " ".join(dict.fromkeys(renderer.reader.reads))
     result.notes = notes if notes != _NO_NOTES else None
 

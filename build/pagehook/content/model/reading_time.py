@@ -1,6 +1,7 @@
 """How long a text takes to read. Every card needs it, so it is counted in undecoded JSON."""
 
 import re
+from zlib import adler32
 
 import msgspec
 
@@ -8,9 +9,10 @@ from pagehook.content.model.switches import language_at, parts_of
 from pagehook.project.documents import Document
 
 _WORDS_A_MINUTE = 230
-# Scripts without spaces, by the bytes that their letters start with in UTF-8.
-_HAN_AND_KANA, _THAI = range(0xE3, 0xEA), b"\xe0\xb8"
-_HAN_PER_WORD, _THAI_PER_WORD = 1.8, 4.5
+# What a byte of UTF-8 counts for, in ninths of a word: a space, or the start of Han or kana.
+_NINTHS = bytes(9 if byte == 32 else 5 if 0xE3 <= byte <= 0xE9 else 0 for byte in range(256))
+_THAI, _NINTHS_OF_THAI = b"\xe0\xb8", 2
+_SUMMABLE = 7000  # bytes whose sum stays below Adler-32's modulus
 # Spaces count the words, unless many are inside tags or line breaks part words too.
 _SAMPLE, _FEW_ATTRIBUTES = 400, 4
 _PARTS = ("directAnswer", "keyTakeaways", "sections", "faq")
@@ -25,13 +27,17 @@ def _minutes(copy: Document) -> int:
     """0 only if there is no text."""
     parts = [part for key in _PARTS if (part := copy.get(key))]
     text = msgspec.json.encode(parts)
-    words: float = text.count(b" ")
     middle = len(text) // 2
     sample = text[max(0, middle - _SAMPLE) : middle + _SAMPLE]
     if sample.count(b"=") > _FEW_ATTRIBUTES or b"\\n" in sample:
-        text = re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text)
-        words = len(text.split())
-    words += sum(text.count(lead) for lead in _HAN_AND_KANA if lead in text) / _HAN_PER_WORD
+        text = b" ".join(re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text).split()) + b" "
+    ninths = _sum(text.translate(_NINTHS))
     if _THAI[0] in text:
-        words += text.count(_THAI) / _THAI_PER_WORD
-    return max(1, round(words / _WORDS_A_MINUTE)) if parts else 0
+        ninths += text.count(_THAI) * _NINTHS_OF_THAI
+    return max(1, round(ninths / 9 / _WORDS_A_MINUTE)) if parts else 0
+
+
+def _sum(data: bytes) -> int:
+    """The low half of Adler-32 is the sum of the bytes, and is the quickest way to it."""
+    starts = range(0, len(data), _SUMMABLE)
+    return sum(adler32(data[start : start + _SUMMABLE], 0) & 0xFFFF for start in starts)

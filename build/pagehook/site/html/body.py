@@ -20,6 +20,7 @@ from pagehook.site.html.images import with_sizes
 from pagehook.site.html.page_links import Links
 from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
 from pagehook.site.plan.claims import Page
+from pagehook.site.plan.kinds import Steps
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme.variables import ShownSection
 from pagehook.system.digests import digest
@@ -118,13 +119,16 @@ class _Text:
         return sections
 
 
-def sections_of(renderer: Renderer, page: Page, copy: Copy, links: Links) -> list[ShownSection]:
+def sections_of(
+    renderer: Renderer, page: Page, copy: Copy, links: Links
+) -> Steps[list[ShownSection]]:
     sanitiser, text = renderer.sanitiser, _Text(renderer, page, links)
-    sanitiser.begin_page()
     bodies, is_own = [s.body_html for s in copy.sections], page.source.startswith("pages/")
     # Most deliveries are, and one look at their text spares them five more.
     is_rich = is_own or not all(map(is_simple, bodies))
     copy = _public(copy) if is_rich else copy
+    yield
+    sanitiser.begin_page()
     if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
         from pagehook.site.html.shortcodes import Expander
 
@@ -143,4 +147,5 @@ def sections_of(renderer: Renderer, page: Page, copy: Copy, links: Links) -> lis
     for fault in sanitiser.faults:
         renderer.notes.problems.append(Problem(f"content/{page.source}", fault))
     taken = sanitiser.ids | theme_ids(renderer.theme)
+    yield
     return with_anchors(copy.sections, headings, cleaned, taken, has_headings=is_rich)

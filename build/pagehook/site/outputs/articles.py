@@ -129,20 +129,23 @@ def copy_of(record: Record, page: Page) -> Copy:
     return record.article.translations_by_tag()[page.lang]
 
 
-def _render(renderer: Renderer, page: Page) -> Steps:
+def _render(renderer: Renderer, page: Page) -> Steps[bytes]:
     settings, reader, lang = renderer.settings, renderer.reader, page.lang
     record = renderer.record(page)
     copy = copy_of(record, page)
     yield
     links = Links(renderer, page)
-    sections = sections_of(renderer, page, copy, links)
+    sections = yield from sections_of(renderer, page, copy, links)
     params = variables.Params(record.params("" if copy is record.article.copy else lang))
     if params and page.source.startswith("pages/"):
         _publish_attachments(links, params.get("attachments"))
     yield
+    related = [renderer.teaser(other) for other in _related(reader, page)]
+    yield
     shared = (lang, page.root, page.category, *page.hubs)
     around = reader.remembering(("surroundings", shared), _surroundings, renderer, page)
-    article = _article(renderer, page, record, sections, around, params)
+    article = _article(renderer, page, record, sections, around, params, related)
+    yield
     url, trail = settings.url(page.address), around.trail
     if page.canonical:
         own = renderer.mended(page.canonical, "")
@@ -160,6 +163,7 @@ def _render(renderer: Renderer, page: Page) -> Steps:
             translations = renderer.translations(
                 hub_versions(renderer, displaced)[0] | versions, lang
             )
+    yield
     description = copy.meta_description.strip() or page.summary or page.title
     shown = variables.ShownPage(
         kind="article",
@@ -199,6 +203,7 @@ def _article(
     sections: list[variables.ShownSection],
     around: _Surroundings,
     params: variables.Params,
+    related: list[variables.Teaser],
 ) -> variables.ShownArticle:
     reader, lang, copy = renderer.reader, page.lang, copy_of(record, page)
     heading = heading_of(copy, record.article.copy)
@@ -235,7 +240,7 @@ def _article(
         category=around.category,
         tags=[renderer.label_link(tag, lang) for tag in page.tags],
         authors=[renderer.author(author, lang) for author in page.authors],
-        related=[renderer.teaser(other) for other in _related(reader, page)],
+        related=related,
         minutes=page.minutes,
         params=params,
         _read_fields=record.document.copy

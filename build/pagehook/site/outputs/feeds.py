@@ -16,7 +16,7 @@ from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import feed_address
 from pagehook.site.plan.claims import Generated, Page
 from pagehook.site.plan.hubs import HubContents
-from pagehook.site.plan.kinds import Kind
+from pagehook.site.plan.kinds import Kind, at_once
 from pagehook.site.plan.plan import whole_topic
 from pagehook.site.renderer import Renderer
 from pagehook.system.digests import digest
@@ -122,7 +122,7 @@ def _content(renderer: Renderer, page: Page) -> str:
     copy, html = copy_of(renderer.record(page), page), []
     if sum(len(section.body_html) for section in copy.sections) <= _CONTENT_CHARACTERS:
         html.append(copy.direct_answer and f"<p>{escape(copy.direct_answer)}</p>")
-        for section in sections_of(renderer, page, copy, links):
+        for section in at_once(sections_of(renderer, page, copy, links)):
             heading = section.heading_html
             heading = heading if isinstance(heading, Markup) else escape(heading)
             html += [heading and f"<h2>{heading}</h2>", section.html]

@@ -1,7 +1,7 @@
 """What a kind of output tells the planner: when it is wanted, and how it is rendered."""
 
 from collections.abc import Callable, Generator, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -12,14 +12,23 @@ from pagehook.site.plan.buckets import Buckets
 from pagehook.site.plan.claims import Claim
 from pagehook.site.plan.hubs import HubContents
 
-Steps = Generator[None, None, bytes]  # pauses between the steps of its work, then gives the file
+T = TypeVar("T")
+Steps = Generator[None, None, T]  # pauses between the steps of its work, then gives the result
+
+
+def at_once(steps: Steps[T]) -> T:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return cast(T, end.value)
 
 
 class Kind(msgspec.Struct, frozen=True):
     """With none of the optional functions, its claims come from rendering another output."""
 
     claim: type[Claim]
-    render: Callable[[Any, Any], bytes | Steps | None]  # given the renderer and the claim
+    render: Callable[[Any, Any], bytes | Steps[bytes] | None]  # given the renderer and the claim
     of_site: Callable[[Settings], Sequence[Claim]] | None = None
     of_article: Callable[[Settings, Placement], Sequence[Claim]] | None = None
     of_media: Callable[[str, MediaCard], Sequence[Claim]] | None = None
