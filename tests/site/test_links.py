@@ -149,3 +149,13 @@ def test_beside_an_existing_site_a_pages_files_are_where_readers_reach_them(site
     assert "/news/answers/ph-files/images/a.jpg" in site.read("answers/feed.xml")
     assert (site.output / "answers/ph-files/images/a.jpg").exists()
     assert not (site.output / "images").exists()
+
+
+def test_a_link_to_another_host_is_mended_once_an_article_has_a_name_there(site):
+    site.publish(article("one", body='<p><a href="https://hosted.example/b">b</a></p>'))
+    site.build()
+    assert "https://hosted.example/b" in site.links("/answers/one")
+    site.publish(article("two", url="https://hosted.example/b"))
+    site.build()
+    assert "https://hosted.example/b" not in site.links("/answers/one")
+    site.assert_equals_clean_build()

@@ -299,3 +299,25 @@ def test_a_summary_has_neither_the_title_of_an_alert_nor_the_parts_of_a_formula(
     )
     site.build()
     assert site.html("/a") == "Half a cup."
+
+
+@pytest.mark.parametrize(
+    ("template", "shown"),
+    [
+        ("{{ {'a': '<'}.a }}", "&lt;"),
+        ("{{ site.nothing is defined }}|{{ site.nothing | default('none') }}", "False|none"),
+        ("{{ {'class': 1}.class }}", "1"),
+        ("{% autoescape false %}{{ '<' }}{% endautoescape %}{{ '<' }}", "<&lt;"),
+        ("{% set text %}<b>{{ '<' }}{% endset %}{{ text }}{{ 1, 2 }}", "<b>&lt;(1, 2)"),
+    ],
+)
+def test_the_short_cuts_in_compiling_change_no_result(site, template, shown):
+    site.write("templates/404.html", template)
+    site.build()
+    assert site.html("/404") == shown
+
+
+def test_a_mistake_inside_a_run_of_text_has_its_own_line(site):
+    site.write("templates/404.html", "{{ site.title }}\n\n{{ site.nothing }}\n{{ site.lang }}")
+    [error] = site.build(errors=1).errors
+    assert (error.file, error.line) == ("templates/404.html", 3)

@@ -193,7 +193,7 @@ def served_at(address: str, host: str) -> str:
 
 
 def as_named(path: str) -> str:
-    return path.replace(f"/{RENAMED}", "/")
+    return path.replace(f"/{RENAMED}", "/") if "_" in path else path
 
 
 def parent_of(path: str) -> str:

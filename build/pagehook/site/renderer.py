@@ -1,8 +1,8 @@
 """What every kind of output is rendered with: the settings, the theme and a reader of the site."""
 
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from weakref import proxy
 
@@ -30,6 +30,9 @@ from pagehook.site.theme import locales, variables
 from pagehook.site.theme.files import Theme
 from pagehook.site.theme.settings import static_name
 
+if TYPE_CHECKING:
+    from pagehook.site.theme.templates import Templates
+
 _TYPES_IN_NAVIGATION = 6
 
 
@@ -49,9 +52,6 @@ class Notes(msgspec.Struct):
 
 class Renderer:
     def __init__(self, folders: Folders, theme: Theme, reader: SiteReader, *, defers: bool) -> None:
-        # Planning and `status` import this module too, and need no Jinja.
-        from pagehook.site.theme.templates import templates_for
-
         self.folders = folders
         self.theme = theme
         self.settings = theme.settings
@@ -60,8 +60,13 @@ class Renderer:
         self.href = lru_cache(maxsize=5000)(self.settings.href)  # most are asked for many times
         self.notes = Notes()
         self.sanitiser = Sanitiser()
-        self._templates = templates_for(folders.cache, theme)
         self._loaded: tuple[str, Record] | None = None
+
+    @cached_property
+    def _templates(self) -> "Templates":
+        from pagehook.site.theme.templates import templates_for  # only pages need Jinja
+
+        return templates_for(self.folders.cache, self.theme)
 
     def record(self, page: Page) -> Record:
         """The article behind a page. Its languages are rendered in a row, and share one read."""
@@ -297,12 +302,12 @@ class Renderer:
 
     def teaser(self, page: Page) -> variables.Teaser:
         """Neighbours are rendered together, and show the same ones."""
-        return self.reader.remembering(page.address, self._teaser, page)
+        return self.reader.remembering(page.address, self.new_teaser, page)
 
-    def _teaser(self, page: Page) -> variables.Teaser:
+    def new_teaser(self, page: Page) -> variables.Teaser:
         teaser = variables.Teaser(
             title=page.title,
-            href=self.href(page.address),
+            href=self.settings.href(page.address),
             summary=page.summary,
             published=date_of(page.published, page.lang),
             category=self.category(page),

@@ -122,6 +122,7 @@ def _serve(
     work: Callable[[T], R], batches: Sequence[T] | _PickledBatches, connection: "Connection"
 ) -> None:
     die_with_parent()
+    os.nice(5)  # every result waits for the parent, so it must not wait for a core
     with suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
             number = connection.recv()

@@ -92,10 +92,10 @@ class _Text:
     def repair_and_clean(self, html: str) -> str:
         return self.clean(_rewritten(html, self._page.source))
 
-    def clean(self, html: str, *, has_headings: bool = True) -> str:
+    def clean(self, html: str, *, is_simple: bool = False) -> str:
         sanitiser = self._renderer.sanitiser
-        html = sanitiser.clean(html, self._links.mend)
-        html = with_empty_ids(html) if has_headings else html
+        html = sanitiser.clean(html, self._links.mend, is_simple=is_simple)
+        html = html if is_simple else with_empty_ids(html)
         if sanitiser.is_plain:
             return html
         strings = self._renderer.strings(self._page.lang)
@@ -141,7 +141,7 @@ def sections_of(
             bodies = _rewritten_bodies(
                 renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
             )
-        cleaned = [text.clean(body, has_headings=is_rich) for body in bodies]
+        cleaned = [text.clean(body, is_simple=not is_rich) for body in bodies]
         cleaned = cleaned if sanitiser.is_plain else text.finish(cleaned)
     headings = [to_html(s.heading_html) if has_markup(s) else "" for s in copy.sections]
     for fault in sanitiser.faults:

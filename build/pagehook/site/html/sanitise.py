@@ -3,6 +3,7 @@
 import re
 import weakref
 from collections.abc import Callable
+from functools import partial
 
 import nh3
 
@@ -48,31 +49,37 @@ class Sanitiser:
         self._error: Exception | None = None
         # The collector cannot see into a Cleaner, so a cycle through one would never be freed.
         weak = weakref.proxy(self)
-        self._clean = nh3.Cleaner(
+        cleaner = partial(
+            nh3.Cleaner,
             tags=TAGS,
-            clean_content_tags=DROPPED_WHOLE,
             attributes=ATTRIBUTES,
             attribute_filter=lambda tag, name, value: weak._filter(tag, name, value),
             link_rel=None,
-            tag_attribute_values={"input": {"type": {"checkbox"}}},
-            set_tag_attribute_values=_ADDED,
             url_schemes=SCHEMES | {"data"},
             filter_style_properties={"text-align"},
+        )
+        self._clean = cleaner(
+            clean_content_tags=DROPPED_WHOLE,
+            tag_attribute_values={"input": {"type": {"checkbox"}}},
+            set_tag_attribute_values=_ADDED,
         ).clean
+        # As strict, but it looks each tag up in three tables fewer.
+        self._clean_simple = cleaner(clean_content_tags=set()).clean
 
     def begin_page(self) -> None:
         self.ids, self.faults, self.is_plain = set(), [], True
 
-    def clean(self, html: str, mend: Mend = _as_it_is) -> str:
+    def clean(self, html: str, mend: Mend = _as_it_is, *, is_simple: bool = False) -> str:
         self._mend = mend
         try:
-            cleaned = self._clean(html)
+            cleaned = self._clean_simple(html) if is_simple else self._clean(html)
         finally:
             self._mend = _as_it_is  # it refers to the whole build
         if error := self._error:
             self._error = None
             raise error
-        return _BARE_LINK.sub(r"\1", cleaned) if "<a>" in cleaned else cleaned
+        has_bare_link = (not is_simple or '"' in html) and "<a>" in cleaned
+        return _BARE_LINK.sub(r"\1", cleaned) if has_bare_link else cleaned
 
     def _filter(self, tag: str, name: str, value: str) -> str | None:
         if name != "href" or value.startswith("#"):  # nh3 asks about those that it adds too

@@ -60,7 +60,7 @@ def listing_of(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownList
     inside = [leaf for leaf in leaves if leaf.startswith(prefix)]
     if inside == [prefix]:
         pages = renderer.reader.bucket(members, prefix)
-        listing.articles = [renderer.teaser(page) for page in pages if isinstance(page, Page)]
+        listing.articles = [renderer.new_teaser(page) for page in pages if isinstance(page, Page)]
         listing.count = len(pages)
     elif len(prefix) == YEAR:
         listing.archives = periods(renderer, hub, prefix)
@@ -79,8 +79,10 @@ def listing_of(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownList
 
 
 def _leaves(renderer: Renderer, hub: Hub) -> list[str]:
-    buckets = renderer.reader.buckets(lists.pages(hub.lang, hub.path))
-    return [prefix for prefix, leaf in buckets if leaf]
+    reader, name = renderer.reader, lists.pages(hub.lang, hub.path)
+    return reader.remembering(
+        ("leaves", name), lambda: [prefix for prefix, leaf in reader.buckets(name) if leaf]
+    )
 
 
 def _period(renderer: Renderer, lang: str, prefix: str) -> str:
