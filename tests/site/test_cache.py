@@ -10,6 +10,7 @@ import tracemalloc
 
 import pytest
 
+from pagehook.site import render
 from pagehook.site.builder import Builder
 from pagehook.site.prepare import prepare
 from support import CHECKOUT, article, copy, eventually, image, tree
@@ -91,6 +92,20 @@ def test_a_live_builder_does_not_grow_with_its_builds(site):
         assert memory_after(range(7, 27)) - before < 20 * 10_000
     finally:
         tracemalloc.stop()
+
+
+def test_long_articles_are_not_all_in_memory_at_once(site, monkeypatch):
+    monkeypatch.setattr(render, "_BYTES_IN_STEP", 100_000)
+    site.build()  # for its imports
+    for number in range(40):
+        site.publish(article(f"a{number}", body=f"<p>{'word ' * 40_000}{number}</p>"))
+    tracemalloc.start()
+    try:
+        site.build()
+        assert tracemalloc.get_traced_memory()[1] < 40 * 200_000
+    finally:
+        tracemalloc.stop()
+    assert all(f"word {number}</p>" in site.html(f"/answers/a{number}") for number in range(40))
 
 
 @pytest.mark.parametrize("suffix", ["-shm", "-wal", "", "*"])

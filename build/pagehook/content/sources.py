@@ -7,7 +7,7 @@ with its translations; an article's source also has the note of its former addre
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import file_digest
 
@@ -104,7 +104,13 @@ def parse_record(folders: Folders, source: str, texts: Texts) -> Record:
     return decode_record(source, texts[source])
 
 
-def read_article(folders: Folders, source: str, files: Sequence[str], digest: str) -> Record | None:
+def read_article(
+    folders: Folders,
+    source: str,
+    files: Sequence[str],
+    digest: str,
+    on_read: Callable[[int], None] = lambda size: None,
+) -> Record | None:
     """The article of which a card was made; None if its files have changed since."""
     try:
         texts = read_texts(folders, files)
@@ -112,6 +118,7 @@ def read_article(folders: Folders, source: str, files: Sequence[str], digest: st
         return None
     if digest_texts(texts) != digest:
         return None
+    on_read(sum(map(len, texts.values())))
     if source.startswith("pages/"):
         return _parse_page(folders, source, texts)
     return decode_record_again(source, texts[source])

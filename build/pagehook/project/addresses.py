@@ -43,6 +43,11 @@ class LinkParts(NamedTuple):
     suffix: str  # the query and fragment
 
 
+def is_ordinary(link: str) -> bool:
+    """Whether it is a clean path, its own bare address and its own URL, with no query."""
+    return _ORDINARY.fullmatch(link) is not None
+
+
 def clean_path(text: str) -> str:
     if _ORDINARY.fullmatch(text):
         return text

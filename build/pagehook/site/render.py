@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -24,11 +25,12 @@ from pagehook.site.reader import SiteReader
 from pagehook.site.renderer import Notes, NotYetError, Renderer
 from pagehook.site.theme.files import Theme
 from pagehook.system.database import CacheLostError
-from pagehook.system.workers import batched
 
-_GROUP = 40  # outputs; the data of more would leave the CPU's caches
+_BYTES_IN_STEP = 4_000_000  # of sources; their pages take several times as much memory
 _NO_NOTES = Notes()
 _RENDERERS = {kind.claim: kind.render for kind in KINDS}
+
+_Running = tuple[Notes, list[str], Iterator[None]]  # with what it has read, and its other steps
 
 
 class Job(msgspec.Struct, gc=False):
@@ -69,21 +71,26 @@ class Round:
         return vars(self) | {"books": None}
 
     def __call__(self, jobs: Sequence[Job]) -> list[Result]:
-        renderer, output = self._start(), Output(self.folders, self.theme.settings)
+        renderer, output = self._start(), self._output
         plan = renderer.reader.plan
         plan.trim()
         plan.slots.prefetch(job.key for job in jobs)
         results = [Result(job.key) for job in jobs]
         # An earlier turn is written before a later one is begun: a reader may be waiting for it.
         for _, pairs in groupby(zip(jobs, results, strict=True), lambda pair: pair[0].turn):
-            for group in batched([_render(renderer, output, *pair) for pair in pairs], _GROUP):
-                _in_step(renderer, group)
+            outputs = (_render(renderer, output, *pair) for pair in pairs)
+            _in_step(renderer, [(Notes(), [], steps) for steps in outputs])
         return results
+
+    @cached_property
+    def _output(self) -> Output:
+        return Output(self.folders, self.theme.settings)
 
     def _start(self) -> Renderer:
         if self._renderer is None:
             ledger, plan = self.books or (Ledger(self.folders, KINDS), None)
             if os.getpid() != self._parent:
+                gc.freeze()  # or the first collection would walk, and so copy, the whole plan
                 gc.set_threshold(50_000)  # rendering makes few cycles
                 # One snapshot for its life, or each commit would empty its page cache.
                 ledger.database.hold_snapshot()
@@ -94,16 +101,18 @@ class Round:
         return self._renderer
 
 
-def _in_step(renderer: Renderer, outputs: Sequence[Iterator[None]]) -> None:
-    """Take each step for all the outputs before the next, which keeps the CPU's caches warm."""
+def _in_step(renderer: Renderer, running: Sequence[_Running]) -> None:
+    """Take each step for many outputs before the next, which keeps the CPU's caches warm."""
     reader = renderer.reader
-    running = [(Notes(), list[str](), steps) for steps in outputs]
     while running:
-        unfinished = []
+        unfinished, renderer.bytes_read = [], 0
         for output in running:
             renderer.notes, reader.reads, steps = output
             if next(steps, False) is None:
                 unfinished.append(output)
+            if renderer.bytes_read > _BYTES_IN_STEP:  # finish these before reading more
+                _in_step(renderer, unfinished)
+                unfinished, renderer.bytes_read = [], 0
         running = unfinished
 
 
@@ -111,7 +120,10 @@ def _render(renderer: Renderer, output: Output, job: Job, result: Result) -> Ite
     claim, notes = renderer.reader.plan.winner(job.key), renderer.notes
     if claim is None:
         raise CacheLostError
-    file = (file := claim.file()) and place(renderer, file)
+    if file := claim.file():
+        stored = output.stored(file)
+        place(renderer, claim, file, stored)
+        file = stored
     result.is_article = isinstance(claim, Page)
     result.is_page = result.is_article or isinstance(claim, Listing)
     yield
@@ -119,6 +131,7 @@ def _render(renderer: Renderer, output: Output, job: Job, result: Result) -> Ite
         content = _RENDERERS[type(claim)](renderer, claim)
         if isinstance(content, Generator):
             content = yield from content
+            yield
         if file and content is not None:
             result.written = output.write(file, content, job.digest, job.stamp, owned=job.is_owned)
     except (sqlite3.Error, msgspec.DecodeError):

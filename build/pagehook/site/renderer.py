@@ -60,6 +60,7 @@ class Renderer:
         self.href = lru_cache(maxsize=5000)(self.settings.href)  # most are asked for many times
         self.notes = Notes()
         self.sanitiser = Sanitiser()
+        self.bytes_read = 0  # of sources
         self._loaded: tuple[str, Record] | None = None
 
     @cached_property
@@ -71,12 +72,15 @@ class Renderer:
     def record(self, page: Page) -> Record:
         """The article behind a page. Its languages are rendered in a row, and share one read."""
         if self._loaded is None or self._loaded[0] != page.digest:
-            record = read_article(self.folders, page.source, page.files, page.digest)
+            record = read_article(self.folders, page.source, page.files, page.digest, self._count)
             if record is None:
                 self.notes.outdated += page.files
                 raise NotYetError
             self._loaded = (page.digest, record)
         return self._loaded[1]
+
+    def _count(self, size: int) -> None:
+        self.bytes_read += size
 
     def render(self, template: str, lang: str, **given: Any) -> bytes:
         given |= self.reader.remembering(("variables", lang), self._variables, lang)

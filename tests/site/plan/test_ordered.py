@@ -9,9 +9,9 @@ PLACES = st.text("abc", min_size=1, max_size=3)
 
 
 @settings(max_examples=150)
-@given(st.lists(st.dictionaries(PLACES, st.booleans()), max_size=6), PLACES)
-def test_a_list_in_chunks_answers_as_a_sorted_list_would(monkeypatch, updates, place):
-    monkeypatch.setattr(ordered, "_CHUNK", 2)
+@given(st.lists(st.dictionaries(PLACES, st.booleans()), max_size=6), PLACES, st.integers(2, 9))
+def test_a_list_in_chunks_answers_as_a_sorted_list_would(monkeypatch, updates, place, size):
+    monkeypatch.setattr(ordered, "_CHUNK", size)
     chunks, model = Table(), set()
     lists = OrderedLists(Table(), chunks)
     for changes in updates:
@@ -22,6 +22,8 @@ def test_a_list_in_chunks_answers_as_a_sorted_list_would(monkeypatch, updates, p
     assert lists.span("list", 0, lists.count("list")) == members
     assert lists.count("list", place) == sum(at.startswith(place) for at in model)
     assert lists.around("list", place, 2) == before[-2:] + after[:2]
+    for n, (at, _) in enumerate(members):
+        assert lists.around("list", at, 2) == members[:n][-2:] + members[n + 1 : n + 3]
     assert sum(len(chunk) for chunk in chunks.take_changes().values() if chunk) == len(model)
 
 

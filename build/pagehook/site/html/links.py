@@ -8,6 +8,7 @@ from pagehook.project.addresses import (
     bare,
     clean_path,
     encoded_url,
+    is_ordinary,
     is_under,
     page_files,
     split_ending,
@@ -65,6 +66,8 @@ def names_of(link: str, settings: Settings) -> list[str]:
 
 def follow(reader: SiteReader, settings: Settings, link: str) -> Destination | None:
     """Follow a link through every redirect. None if it names nothing that was ever ours."""
+    if not settings.prefix and is_ordinary(link) and (page := reader.live(link)):
+        return Destination(page)
     seen = set()
     suffix = ""
     while link not in seen:

@@ -78,7 +78,7 @@ class Sanitiser:
         if error := self._error:
             self._error = None
             raise error
-        has_bare_link = (not is_simple or '"' in html) and "<a>" in cleaned
+        has_bare_link = (not is_simple or '"' in html) and _BARE_LINK.search(cleaned)
         return _BARE_LINK.sub(r"\1", cleaned) if has_bare_link else cleaned
 
     def _filter(self, tag: str, name: str, value: str) -> str | None:

@@ -7,7 +7,7 @@ from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import directory_address, feed_address
 from pagehook.site.plan.claims import Claim, Hub, Label, Listing, Page, Stub, ValueDetails
 from pagehook.site.plan.hubs import HubContents
-from pagehook.site.plan.kinds import Kind
+from pagehook.site.plan.kinds import Kind, Steps
 from pagehook.site.plan.labels import author_at
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme import structured, variables
@@ -44,9 +44,10 @@ def feed_link(renderer: Renderer, lang: str, root: str) -> variables.Link | None
     return variables.Link(hub.name, renderer.settings.href(address)) if hub else None
 
 
-def _render(renderer: Renderer, claim: Listing) -> bytes:
+def _render(renderer: Renderer, claim: Listing) -> Steps[bytes]:
     settings, lang = renderer.settings, claim.lang
     site, hub, listing = renderer.site(lang), _hub_of(renderer, claim), listing_of(renderer, claim)
+    yield
     is_hub = claim.kind == "hub"
     kind = "home" if is_hub and not claim.path else claim.kind
     trail = renderer.trail(lang, claim.path)
@@ -89,12 +90,11 @@ def _render(renderer: Renderer, claim: Listing) -> bytes:
             node, structured.breadcrumbs(renderer, trail, listing.name, url)
         ),
     )
-    return renderer.render(
-        for_type(renderer.theme.templates, hub.type_key, f"{kind}.html"),
-        lang,
-        page=page,
-        listing=listing,
-    )
+    yield
+    template = for_type(renderer.theme.templates, hub.type_key, f"{kind}.html")
+    html = renderer.render(template, lang, page=page, listing=listing)
+    yield
+    return html
 
 
 def _hub_of(renderer: Renderer, claim: Listing) -> Hub:

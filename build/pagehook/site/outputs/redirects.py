@@ -157,15 +157,13 @@ def _resolve_spelling(renderer: Renderer, old: OldSpelling) -> None:
         renderer.notes.claims.append(rule)
 
 
-def place(renderer: Renderer, file: str) -> str:
-    """The name that the host needs a file to have. It also gets the rules that lead to it."""
-    stored = host_of(renderer.settings).stored(file)
+def place(renderer: Renderer, claim: Claim, file: str, stored: str) -> None:
+    """Claim the rules that lead to a file, given the name under which the host needs it."""
     if stored != file and (renamed := _RENAMED_FOLDER.match(f"/{stored}")):
         # Its final slash tells it from a former address.
         renderer.notes.claims.append(RedirectRule(renamed[0], "", shadowed=False))
-    if claim := renderer.reader.plan.winner(file_key(file)):
-        renderer.notes.claims += map(OwnAddress, _unusual(claim, file, renderer.settings))
-    return stored
+    if addresses := _unusual(claim, file, renderer.settings):
+        renderer.notes.claims += map(OwnAddress, addresses)
 
 
 def _unusual(claim: Claim, file: str, settings: Settings) -> list[str]:

@@ -35,8 +35,11 @@ class OrderedLists:
         """Add the members that map to True, and remove the others."""
         spine = self._spines.get(name) or Spine()
         by_chunk = defaultdict(list)
-        for member in changes:
-            by_chunk[bisect_right(spine.firsts, member, 1) - 1].append(member)
+        if spine.firsts[1:]:
+            for member in changes:
+                by_chunk[bisect_right(spine.firsts, member, 1) - 1].append(member)
+        elif changes:
+            by_chunk[0] += changes
         for index in sorted(by_chunk, reverse=True):
             members = [member for member in by_chunk[index] if changes[member]]
             if spine.names:
@@ -83,6 +86,12 @@ class OrderedLists:
 
     def around(self, name: str, place: str, count: int) -> list[Member]:
         """So many members on each side of a place, whether or not one has it."""
+        spine = self._spines.get(name) or _EMPTY
+        if index := bisect_left(spine.firsts, (place,)):
+            chunk = self._chunk(spine, index - 1)
+            at = bisect_left(chunk, (place,))
+            if count <= at < len(chunk) - count and chunk[at][0] == place != chunk[at + 1][0]:
+                return chunk[at - count : at] + chunk[at + 1 : at + count + 1]  # as for most
         position = self.position(name, place)
         members = self.span(name, position - count, position + count + 1)
         others = [member for member in members if member[0] != place]
