@@ -128,6 +128,11 @@ class SiteReader:
         self.note(bucket_topic(name, prefix))
         return self.plan.last(name, prefix=prefix)
 
+    def places(self, name: str, prefix: str) -> list[str]:
+        """Of the members of a bucket, last first."""
+        self.note(bucket_topic(name, prefix))
+        return [place for place, _ in self.plan.lists.last(name, prefix=prefix)]
+
     def buckets(self, name: str, prefix: str = "") -> list[tuple[str, bool]]:
         """Each bucket at or below a prefix, last first, and whether it is a leaf."""
         self.note(shape_topic(name, prefix))

@@ -3,7 +3,7 @@
 from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
 from pagehook.site.plan.buckets import Buckets
-from pagehook.site.plan.claims import Claim, Generated, Page
+from pagehook.site.plan.claims import Claim, Generated
 from pagehook.site.plan.kinds import Kind
 from pagehook.site.renderer import Renderer
 
@@ -51,9 +51,9 @@ def _render_index(renderer: Renderer, claim: SitemapIndex) -> bytes:
 def _render_shard(renderer: Renderer, claim: Sitemap) -> bytes:
     """URLs of addresses hold nothing that XML escapes. Hubs have no true `lastmod`, so none."""
     lines = []
-    for member in renderer.reader.bucket(lists.SITEMAP, claim.prefix):
-        url = renderer.settings.url(member.address)
-        modified = member.modified if isinstance(member, Page) else ""
+    for place in renderer.reader.places(lists.SITEMAP, claim.prefix):
+        _, modified, address = place.split(" ", 2)
+        url = renderer.settings.url(address)
         lastmod = modified and f"<lastmod>{modified.removesuffix('T00:00:00+00:00')}</lastmod>"
         if len(url) <= _LONGEST_URL:
             lines.append(f"<url><loc>{url}</loc>{lastmod}</url>\n")

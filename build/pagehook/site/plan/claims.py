@@ -161,8 +161,8 @@ class Page(Html):
         memberships = [(name, self.place) for name in names]
         if self.lang not in self.unindexed:
             # The end of the place is a hash of the source, so all its languages share a sitemap.
-            # No other list shows `modified`, so a change of that alone touches no other.
-            memberships.append((lists.SITEMAP, f"{self.place[-20:]}{self.lang} {self.modified}"))
+            order = self.place[-20:] + self.lang
+            memberships.append(lists.in_sitemap(order, self.modified, self.address))
         return memberships
 
 
@@ -218,6 +218,10 @@ class Listing(Html):
     def turn(self) -> Turn:
         return Turn.SOON if self.kind == "hub" else Turn.LATER
 
+    def order(self) -> str:
+        """The archives of a type and of its categories list the same pages in the same month."""
+        return self.bucket[: lists.MONTH] + self.path
+
     def rank(self) -> str:
         return "3" if self.kind == "hub" else "2"
 
@@ -225,7 +229,7 @@ class Listing(Html):
         return self.address, self.kind, self.lang, self.path, self.indexable
 
     def memberships(self) -> list[Membership]:
-        return [(lists.SITEMAP, scatter(self.address))] if self.indexable else []
+        return [lists.in_sitemap(scatter(self.address), "", self.address)] if self.indexable else []
 
 
 class Generated(File):

@@ -38,6 +38,11 @@ def value(path: str) -> str:
     return f"value||{path}"
 
 
+def in_sitemap(order: str, modified: str, address: str) -> tuple[str, str]:
+    """The place has all that a sitemap shows, so that it need not look up the whole site."""
+    return SITEMAP, f"{order} {modified} {address}"
+
+
 class ListName(NamedTuple):
     kind: str
     lang: str

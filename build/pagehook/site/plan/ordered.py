@@ -84,6 +84,11 @@ class OrderedLists:
             start, stop = start - size, stop - size
         return members
 
+    def last(self, name: str, count: int | None = None, prefix: str = "") -> list[Member]:
+        """The last members whose places have this prefix, last first."""
+        start, stop = self.position(name, prefix), self.position(name, prefix + LAST)
+        return self.span(name, max(start, stop - count) if count else start, stop)[::-1]
+
     def around(self, name: str, place: str, count: int) -> list[Member]:
         """So many members on each side of a place, whether or not one has it."""
         spine = self._spines.get(name) or _EMPTY

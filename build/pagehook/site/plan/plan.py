@@ -13,7 +13,7 @@ import msgspec
 from pagehook.hosts.traces import Trace
 from pagehook.site.plan import lists
 from pagehook.site.plan.claims import Claim, Page, Pointer, Twin, page_key
-from pagehook.site.plan.ordered import LAST, Member, OrderedLists, Spine
+from pagehook.site.plan.ordered import Member, OrderedLists, Spine
 from pagehook.site.plan.schedules import Due
 from pagehook.site.plan.tables import Table
 
@@ -165,7 +165,7 @@ class Plan:
 
     def winners(self, members: Iterable[Member]) -> list[Claim]:
         keys = [key for _, key in members]
-        self.trim()  # one batch of sitemaps may list the whole site
+        self.trim()  # one batch of archives may list much of the site
         self.slots.prefetch(keys)
         return [slot.claim for slot in map(self.slots.get, keys) if slot]
 
@@ -173,10 +173,7 @@ class Plan:
         return self.winners(self.lists.span(name, 0, count or self.lists.count(name)))
 
     def last(self, name: str, count: int | None = None, prefix: str = "") -> list[Claim]:
-        """The last members whose places have this prefix, last first."""
-        start, stop = self.lists.position(name, prefix), self.lists.position(name, prefix + LAST)
-        start = max(start, stop - count) if count else start
-        return self.winners(reversed(self.lists.span(name, start, stop)))
+        return self.winners(self.lists.last(name, count, prefix))
 
 
 def yield_owner(key: str) -> str:

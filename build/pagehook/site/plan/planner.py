@@ -1,6 +1,6 @@
 """From changed cards to changed claims, and on to everything that those affect."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 import msgspec
@@ -14,6 +14,7 @@ from pagehook.site.plan.claims import Claim, Media, Page, ValueDetails
 from pagehook.site.plan.drafts import reveal
 from pagehook.site.plan.hubs import contents_of
 from pagehook.site.plan.kinds import Kind
+from pagehook.site.plan.ordered import Member
 from pagehook.site.plan.plan import Plan
 from pagehook.site.plan.schedules import due_of, last_change
 
@@ -90,12 +91,11 @@ class Planner(msgspec.Struct):
             for name, changes in moves.items():
                 plan.lists.update(name, changes)
             for name, changes in moves.items():
-                places = {place for place, _ in changes}
                 plan.touched.add(lists.list_topic(name))
                 hubs.update(self._hubs_of(name))
-                self._plan_buckets(name, places)
+                self._plan_buckets(name, changes)
                 if has_readers and lists.parts(name).kind in ("pages", "latest"):
-                    plan.touch_around(name, places)
+                    plan.touch_around(name, {place for place, _ in changes})
             self._plan_hubs(hubs)
 
     def _hubs_of(self, name: str) -> list[tuple[str, str]]:
@@ -106,9 +106,10 @@ class Planner(msgspec.Struct):
         homes = self.plan.lists.span(lists.LANGUAGES, 0, self.plan.lists.count(lists.LANGUAGES))
         return [(tag, path) for tag in (self.settings.default_language, *(tag for tag, _ in homes))]
 
-    def _plan_buckets(self, name: str, places: Iterable[str]) -> None:
+    def _plan_buckets(self, name: str, changes: Collection[Member]) -> None:
         for kind in self.kinds:
             if buckets := kind.of_list and kind.of_list(self.settings, name):
+                places = (place for place, _ in changes)  # a new list needs none
                 changed, lang = buckets.settle(self.plan, name, places), lists.parts(name).lang
                 self.plan.restate({o: self._with_former(c, lang) for o, c in changed.items()})
 

@@ -54,7 +54,8 @@ class Table(Generic[V]):
 
     def trim(self) -> bool:
         """Forget what is stored already, if that is much."""
-        is_much = len(self._rows) - len(self._changed) > self._capacity
+        unsaved = len(self._changed)  # each of which costs time to keep
+        is_much = len(self._rows) - unsaved > max(self._capacity, unsaved // 2)
         if is_much:
             self._capacity = _ROWS_IN_MEMORY // _SHARE_ONCE_TOO_MANY
             self.forget()
