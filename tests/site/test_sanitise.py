@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagehook.content.html.allowed import MATHML, TAGS
+from pagehook.content.html.signs import is_simple
 from pagehook.project.addresses import address_of, clean_path, encoded, page_file, slug_of
 from pagehook.project.problems import ContentError
 from pagehook.site.html.repair import rewrite
-from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
+from pagehook.site.html.sanitise import Sanitiser, needs_rewriting, with_links_mended
 from support import text_of
 
 NAMES = st.sampled_from(
@@ -190,3 +191,35 @@ def test_any_accepted_path_has_a_safe_and_stable_address(text):
 def test_any_category_has_a_slug_that_is_an_address(name):
     if name.split():
         assert address_of(clean_path(f"/{slug_of(name)}")) == f"/{slug_of(name)}"
+
+
+LINKS = URLS | st.lists(
+    st.sampled_from([*"/.-#?%&\\:<'é ", "https://", "//", "a", "0x1", "org", "xn--", "&amp;"]),
+    max_size=7,
+).map("".join)
+SIMPLE_PARTS = LINKS.map('<a href="{}">'.format) | st.sampled_from(
+    ["<p>", "</p>", "<li>", "<em>", "</a>", "</br>", "</h2>", "</x ", "</", "text", '"', "&lt;"]
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(SIMPLE_PARTS, max_size=6).map("".join), st.none() | LINKS)
+def test_mending_links_before_nh3_gives_what_mending_them_within_it_does(html, target):
+    def mend(attribute, link):
+        return target if "a" in link else link
+
+    sanitiser = Sanitiser()
+    if is_simple(html) and (mended := with_links_mended(html, mend)) is not None:
+        assert sanitiser.clean_mended(mended) == sanitiser.clean(html, mend)
+
+
+@pytest.mark.parametrize("link", ["/a/b#c", "/%C3%A9/", "https://a-b.example.org/x?y=1"])
+def test_usual_links_are_mended_before_nh3(link):
+    html = with_links_mended(f'<a href="{link}">"</a>', lambda _, url: f"{url}z")
+    assert html == f'<a href="{link}z">"</a>'
+
+
+@pytest.mark.parametrize("link", ["javascript:x", "data:text/html,x"])
+def test_the_cleaner_of_mended_html_is_safe_by_itself(link):
+    html = f'<a href="{link}" title="t" onclick="x">a</a><script>b</script>'
+    assert Sanitiser().clean_mended(html) == "<a>a</a>b"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ from pagehook.site.html.dressing import with_labels, with_scrollers
 from pagehook.site.html.headings import has_markup, theme_ids, with_anchors, with_empty_ids
 from pagehook.site.html.images import with_sizes
 from pagehook.site.html.page_links import Links
-from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
+from pagehook.site.html.sanitise import Sanitiser, needs_rewriting, with_links_mended
 from pagehook.site.plan.claims import Page
 from pagehook.site.plan.kinds import Steps
 from pagehook.site.renderer import Renderer
@@ -92,10 +93,9 @@ class _Text:
     def repair_and_clean(self, html: str) -> str:
         return self.clean(_rewritten(html, self._page.source))
 
-    def clean(self, html: str, *, is_simple: bool = False) -> str:
+    def clean(self, html: str) -> str:
         sanitiser = self._renderer.sanitiser
-        html = sanitiser.clean(html, self._links.mend, is_simple=is_simple)
-        html = html if is_simple else with_empty_ids(html)
+        html = with_empty_ids(sanitiser.clean(html, self._links.mend))
         if sanitiser.is_plain:
             return html
         strings = self._renderer.strings(self._page.lang)
@@ -128,6 +128,8 @@ def sections_of(
     is_rich = is_own or not all(map(is_simple, bodies))
     copy = _public(copy) if is_rich else copy
     yield
+    mended = [] if is_rich else [with_links_mended(body, links.mend) for body in bodies]
+    yield
     sanitiser.begin_page()
     if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
         from pagehook.site.html.shortcodes import Expander
@@ -141,7 +143,10 @@ def sections_of(
             bodies = _rewritten_bodies(
                 renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
             )
-        cleaned = [text.clean(body, is_simple=not is_rich) for body in bodies]
+        cleaned = [
+            text.clean(body) if ready is None else sanitiser.clean_mended(ready)
+            for body, ready in zip_longest(bodies, mended)
+        ]
         cleaned = cleaned if sanitiser.is_plain else text.finish(cleaned)
     headings = [to_html(s.heading_html) if has_markup(s) else "" for s in copy.sections]
     for fault in sanitiser.faults:

@@ -3,7 +3,6 @@
 import re
 import weakref
 from collections.abc import Callable
-from functools import partial
 
 import nh3
 
@@ -12,7 +11,7 @@ from pagehook.content.html.signs import needs_rewriting
 from pagehook.content.html.srcset import candidates
 from pagehook.project.problems import ContentError
 
-__all__ = ["THEME_ID_PREFIX", "Mend", "Sanitiser", "needs_rewriting"]
+__all__ = ["THEME_ID_PREFIX", "Mend", "Sanitiser", "needs_rewriting", "with_links_mended"]
 
 THEME_ID_PREFIX = "ph-"
 # One per tag: nh3 adds several in no fixed order, and output must be reproducible.
@@ -32,12 +31,31 @@ _TOKENS = {
 }
 _ALIGNMENT = re.compile(r"(?:^|;)\s*text-align:\s*(left|center|right|justify|start|end)\b")
 _BARE_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
+_LINK_START = '<a href="'
+# It reads the same in HTML as decoded, and nh3 finds no fault with it.
+_TAME_URL = re.compile(
+    r"(?:https?://(?:[a-z0-9]++[.-])++(?<!-)[a-z]++(?=/|\Z)|/(?!/))[A-Za-z0-9/._~%?=#-]*+"
+)
 
 Mend = Callable[[str, str], str | None]  # from an attribute's name and URL to the URL to use
 
 
 def _as_it_is(_: str, url: str) -> str:
     return url
+
+
+def with_links_mended(simple_html: str, mend: Mend) -> str | None:
+    """None if a link needs the care that `Sanitiser.clean` takes."""
+    if '"' not in simple_html:
+        return simple_html
+    parts = simple_html.split(_LINK_START)
+    for number in range(1, len(parts)):
+        link, _, rest = parts[number].partition('"')
+        url = _TAME_URL.fullmatch(link) and mend("href", link)
+        if not (url and _TAME_URL.fullmatch(url)):
+            return None
+        parts[number] = f'{url}"{rest}'
+    return _LINK_START.join(parts)
 
 
 class Sanitiser:
@@ -49,37 +67,39 @@ class Sanitiser:
         self._error: Exception | None = None
         # The collector cannot see into a Cleaner, so a cycle through one would never be freed.
         weak = weakref.proxy(self)
-        cleaner = partial(
-            nh3.Cleaner,
+        self._clean = nh3.Cleaner(
             tags=TAGS,
             attributes=ATTRIBUTES,
             attribute_filter=lambda tag, name, value: weak._filter(tag, name, value),
             link_rel=None,
             url_schemes=SCHEMES | {"data"},
             filter_style_properties={"text-align"},
-        )
-        self._clean = cleaner(
             clean_content_tags=DROPPED_WHOLE,
             tag_attribute_values={"input": {"type": {"checkbox"}}},
             set_tag_attribute_values=_ADDED,
         ).clean
-        # As strict, but it looks each tag up in three tables fewer.
-        self._clean_simple = cleaner(clean_content_tags=set()).clean
+        # For what `with_links_mended` gives. It never calls back, and so is quicker.
+        self.clean_mended = nh3.Cleaner(
+            tags=TAGS,
+            attributes={"*": set(), "a": {"href"}},
+            clean_content_tags=set(),
+            link_rel=None,
+            url_schemes=SCHEMES,
+        ).clean
 
     def begin_page(self) -> None:
         self.ids, self.faults, self.is_plain = set(), [], True
 
-    def clean(self, html: str, mend: Mend = _as_it_is, *, is_simple: bool = False) -> str:
+    def clean(self, html: str, mend: Mend = _as_it_is) -> str:
         self._mend = mend
         try:
-            cleaned = self._clean_simple(html) if is_simple else self._clean(html)
+            cleaned = self._clean(html)
         finally:
             self._mend = _as_it_is  # it refers to the whole build
         if error := self._error:
             self._error = None
             raise error
-        has_bare_link = (not is_simple or '"' in html) and _BARE_LINK.search(cleaned)
-        return _BARE_LINK.sub(r"\1", cleaned) if has_bare_link else cleaned
+        return _BARE_LINK.sub(r"\1", cleaned) if "<a>" in cleaned else cleaned
 
     def _filter(self, tag: str, name: str, value: str) -> str | None:
         if name != "href" or value.startswith("#"):  # nh3 asks about those that it adds too
