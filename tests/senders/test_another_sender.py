@@ -10,6 +10,7 @@ from pagehook.content.changes.door import Stamp
 from pagehook.senders import receiver
 from pagehook.senders.events import Answer, Event, RefusalError, Sender, accepted
 from pagehook.server.app import create_app
+from pagehook.server.service import Service
 from pagehook.system.clock import now
 from support import tree
 
@@ -29,7 +30,9 @@ def event_of(post):
 
 @pytest.fixture
 def post(site, monkeypatch):
-    sender = Sender("/hooks/notes", lambda headers: "authorization" in headers, event_of)
+    sender = Sender(
+        "/hooks/notes", lambda headers: "authorization" in headers, lambda post: None, event_of
+    )
     monkeypatch.setitem(receiver.SENDERS, "notes", sender)
     monkeypatch.setenv("NOTES_SECRET", "sesame")
 
@@ -58,14 +61,14 @@ def test_its_refusals_are_answered_and_kept(site, post):
 def test_a_busy_store_is_journaled_under_its_name(site, post, monkeypatch):
     monkeypatch.setattr("pagehook.server.app._QUEUE_SECONDS", -1)
     note, headers = {"key": "one", "name": "Hello"}, {"authorization": "Bearer sesame"}
-    with TestClient(create_app(site.folders, build=False)) as client:
+    with TestClient(create_app(Service(site.folders, build=False))) as client:
         assert client.post("/hooks/notes", json=note, headers=headers).status_code == 503
     assert site.receiver.journal.last("notes").detail == "The store is busy."
 
 
 def test_it_has_an_address_of_its_own(site, post):
     note, headers = {"key": "one", "name": "Hello"}, {"authorization": "Bearer sesame"}
-    with TestClient(create_app(site.folders, build=False)) as client:
+    with TestClient(create_app(Service(site.folders, build=False))) as client:
         assert client.post("/hooks/autopseo", json=note, headers=headers).status_code == 401
         answer = client.post("/hooks/notes", json=note, headers=headers)
     assert answer.json() == {"url": "https://example.com/notes/one"}

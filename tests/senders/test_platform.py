@@ -17,6 +17,7 @@ from starlette.testclient import TestClient
 from pagehook.admin import review
 from pagehook.admin.locate import open_site
 from pagehook.server.app import create_app
+from pagehook.server.service import Service
 from support import Platform, Site, article, copy, event, signed, tree
 
 NAMES = st.sampled_from(["one", "two", "adopted"])
@@ -206,7 +207,7 @@ class PlatformAndSite(RuleBasedStateMachine, Platform):
 
     @rule()
     def restart(self):
-        self.client = TestClient(create_app(self.site.folders, build=False))
+        self.client = TestClient(create_app(Service(self.site.folders, build=False)))
 
     @precondition(lambda self: (self.site.root / ".pagehook").exists())
     @rule()

@@ -8,7 +8,7 @@ import msgspec
 from pagehook.content.model.cards import ArticleCard
 from pagehook.project.journal import Entry
 
-_ACCEPTED = ("stored", "held", "edit kept", "unpublished", "removed")
+_ACCEPTED = ("stored", "held", "edit kept", "unpublished", "removed", "dismissed")
 
 
 class Attention(msgspec.Struct, frozen=True):
@@ -30,7 +30,7 @@ def still_refused(newest_first: Iterable[Entry]) -> list[Entry]:
 def refusal(entry: Entry) -> Attention:
     replay = f"pagehook send {entry.kept}"
     way_out = f"mend the cause, then have AutoPSEO send it again, or run: {replay}"
-    if entry.outcome == "conflict" and "(content/" not in entry.detail:
+    if entry.is_over_an_edit:
         way_out = (
             "to keep your edit, do nothing: AutoPSEO re-reads it before its next change. "
             f"To take theirs: pagehook edit {shlex.quote(entry.article)} --revert && {replay}"

@@ -1,16 +1,20 @@
 """Correcting an article: open it, then save, compare or revert it. Deliveries go on meanwhile."""
 
+from codecs import BOM_UTF8
 from enum import Enum, auto
 from typing import NamedTuple
 
 from pagehook.admin.differences import changed_lines
 from pagehook.admin.locate import OpenSite, locate
 from pagehook.content import corrections
+from pagehook.content.model.merging import merge
 from pagehook.content.model.record import Record
-from pagehook.content.sources import split_page_name
+from pagehook.content.sources import is_article, source_of, split_page_name
 from pagehook.content.store import Stored
 from pagehook.content.versions import Maker
-from pagehook.project.documents import Document
+from pagehook.project.documents import Document, decode_document, encode_document, with_newlines
+from pagehook.project.problems import ContentError
+from pagehook.system.files import is_litter
 
 
 class OpenArticle(NamedTuple):
@@ -40,6 +44,53 @@ def open_article(site: OpenSite, name: str) -> OpenArticle | None:
         return None
     file = next((f for f in stored.texts if split_page_name(f) == found), stored.source)
     return OpenArticle(stored, file, corrections.editable(stored, file))
+
+
+def require_article(site: OpenSite, file: str) -> str:
+    """Of a name that a stranger may have made up. The result is its source."""
+    source = source_of(file) or ""
+    is_text = is_article(source) or source.startswith("held/")
+    if not is_text or "\0" in file or any(is_litter(name) or not name for name in file.split("/")):
+        raise ContentError(f"{file!r} is no article")
+    for each in {file, *site.store.files_of(source)}:
+        site.require_inside(each)
+    return source
+
+
+def open_file(site: OpenSite, file: str) -> OpenArticle | None:
+    """By its name in content/, and only if it is truly there."""
+    source = require_article(site, file)
+    stored = site.store.read(source)
+    if stored is None or file not in stored.texts:
+        return None
+    return OpenArticle(stored, file, corrections.editable(stored, file))
+
+
+def as_opened(site: OpenSite, current: OpenArticle, text: bytes) -> OpenArticle:
+    """The article as it was when it had this text, for a face that keeps nothing between steps."""
+    stored, file = current.stored, current.file
+    record = corrections.check_edit(site.store, stored, file, text)
+    return OpenArticle(Stored(stored.source, stored.texts | {file: text}, record), file, text)
+
+
+def saved_like(before: bytes, text: str) -> bytes:
+    """With the line ends and the byte order mark that the file had."""
+    text = with_newlines(text).replace("\n", "\r\n" if b"\r\n" in before else "\n")
+    return text.encode("utf-8-sig" if before.startswith(BOM_UTF8) else "utf-8", "replace")
+
+
+def require_free(site: OpenSite, path: str, source: str) -> None:
+    for other, card in site.store.live_at(path):
+        if other != source:
+            raise ContentError(f"{path or '/'} is the address of “{card.editions[0].title}”")
+
+
+def save_over(site: OpenSite, opened: OpenArticle, current: OpenArticle, text: bytes) -> Saved:
+    """After an OverlapError: where both changed, this text wins. History keeps the other."""
+    if opened.file.endswith(".json"):
+        sides = (decode_document(each) for each in (opened.text, text, current.text))
+        text = encode_document(merge(*sides, insist=True))
+    return save(site, current, text)
 
 
 def save(site: OpenSite, opened: OpenArticle, text: bytes, what: str = "edited") -> Saved:

@@ -1,7 +1,6 @@
 """Opening a site, and finding the article that a person means by a URL, path, file or id."""
 
-import getpass
-import os
+import logging
 from typing import NamedTuple
 
 from pagehook.content.model.cards import ArticleCard
@@ -13,9 +12,10 @@ from pagehook.project.addresses import address_of, is_under, split_ending
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.languages import language_tag
-from pagehook.project.problems import SetupError
+from pagehook.project.problems import ContentError, SetupError
 from pagehook.project.settings import Settings, load_settings
 from pagehook.site.html.links import names_of
+from pagehook.system.users import user_name
 from pagehook.system.workers import available_workers
 
 
@@ -26,9 +26,20 @@ class OpenSite(NamedTuple):
     store: Store
     person: str = ""  # who is at work
 
-    def log(self, event: str, outcome: str, record: Record) -> None:
-        entry = Entry(event, outcome, article=record.id, path=record.article.path, by=self.person)
+    def log(self, event: str, outcome: str, record: Record, detail: str = "") -> None:
+        self.note(Entry(event, outcome, article=record.id, path=record.article.path, detail=detail))
+
+    def note(self, entry: Entry) -> None:
+        """Under the person's name, in the journal and the log."""
+        entry.by = self.person
         Journal(self.store.folders).add(entry)
+        logging.getLogger("pagehook").info("%s", entry.summary(), extra={"fields": entry})
+
+    def require_inside(self, file: str) -> None:
+        """For those who may see content/, and nothing that a link in it leads to."""
+        content = self.store.folders.content
+        if not (content / file).resolve().is_relative_to(content.resolve()):
+            raise ContentError(f"content/{file} is a link to a file outside content/")
 
 
 class Located(NamedTuple):
@@ -41,14 +52,7 @@ def open_site(folders: Folders) -> OpenSite:
     settings, store = load_settings(folders), Store(folders)
     store.catalogue.database.mending(lambda: store.catalogue.scan(available_workers()))
     log_all(store.restore_acknowledged())
-    return OpenSite(settings, store, _user())
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may have a user without a name
-        return f"user {os.getuid()}"
+    return OpenSite(settings, store, user_name())
 
 
 def paths_meant(name: str, settings: Settings) -> list[str]:

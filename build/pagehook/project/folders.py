@@ -26,6 +26,7 @@ class Folders:
         # For whatever follows from the plan or the output, which a preview must not share.
         self.build_cache = self.cache
         self.local_url = self.private / "local-url"  # where `serve` last listened
+        self.desk_url = self.private / "desk-url"
         self.deployed_at = self.private / "deployed-edition"
         self.acknowledged = self.private / "acknowledged"
         self.delivered = self.private / "delivered"

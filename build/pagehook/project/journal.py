@@ -28,6 +28,11 @@ class Entry(msgspec.Struct, omit_defaults=True):
     def is_command(self) -> bool:
         return "." in self.event
 
+    @property
+    def is_over_an_edit(self) -> bool:
+        """A conflict with a correction, and not over an address."""
+        return self.outcome == "conflict" and "(content/" not in self.detail
+
     def summary(self) -> str:
         subject, by = self.path or self.article, self.by and f"by {self.by}"
         words = (self.event, subject, self.status or "", self.outcome, by)

@@ -11,6 +11,8 @@ DELIVERY_PATH = "/hooks/autopseo"
 ALERT_PATH = "/hooks/alerts"
 HEALTH_PATH = "/healthz"
 DEFAULT_PORT = 8000
+DESK_PORT = 8001
+JOIN_PATH = "/join/"  # on the desk, before an invitation's token
 
 
 @contextmanager

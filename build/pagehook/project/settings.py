@@ -115,6 +115,7 @@ class Settings(SettingsTable, dict=True):
     adopt: bool = False
     review: bool | list[str] = False
     history: Annotated[int, msgspec.Meta(ge=0)] = 20
+    desk_url: str = ""
     search: bool = False
     output: str = "site_output"
     indexnow_key: Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z0-9-]{8,128}|)$")] = ""
@@ -136,6 +137,7 @@ class Settings(SettingsTable, dict=True):
     def __post_init__(self) -> None:
         self.base_url = _clean_base_url(self.base_url)
         self.title = self.title or urlsplit(self.base_url).netloc
+        self.desk_url = self.desk_url and _clean_desk_url(self.desk_url, self.origin)
         tag = language_tag(self.default_language)
         if tag is None:
             raise ContentError(
@@ -309,6 +311,18 @@ def _clean_base_url(text: str) -> str:
             return f"{url.scheme}://{host}{encoded(path)}"
     raise ContentError(
         f"base_url {text!r} should look like https://example.com or https://example.com/news"
+    )
+
+
+def _clean_desk_url(text: str, site: str) -> str:
+    """As a browser names it in an Origin header."""
+    with suppress(ContentError):
+        url = re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", _clean_base_url(text))
+        if url.count("/") == 2 and url != site:
+            return url
+    raise ContentError(
+        f"desk_url {text!r} should look like https://desk.example.com. It needs a host of its "
+        "own, without a path: on the site's host, the site's scripts would have its rights"
     )
 
 

@@ -123,6 +123,11 @@ class Backlog(Task, Generic[V]):
     def ended(self, version: V, reason: str, /, *, is_news: bool) -> None:
         """The reason is "" for a success. A failure just like the last is no news."""
 
+    def retry_now(self) -> None:
+        for setback in list(self._setbacks.values()):
+            setback.backoff.reset()
+        super().retry_now()
+
     def trouble_of(self, item: str) -> str:
         setback = self._setbacks.get(item)
         return setback.reason if setback else ""

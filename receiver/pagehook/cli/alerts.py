@@ -10,7 +10,7 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import printable
 from pagehook.project.routes import ALERT_PATH
 from pagehook.project.settings import load_settings
-from pagehook.senders.autopseo.alerts import newest_alerts, occurred_at, shown_parts
+from pagehook.senders.autopseo.alerts import newest_alerts, occurred_at, rows_of, shown_parts
 
 
 @click.command("alerts")
@@ -20,7 +20,7 @@ from pagehook.senders.autopseo.alerts import newest_alerts, occurred_at, shown_p
 def command(folders: Folders, limit: int, as_json: bool) -> None:
     """Show AutoPSEO's alerts and reports, newest first."""
     load_settings(folders)
-    alerts = list(islice(newest_alerts(folders), limit))
+    alerts = [alert for _, alert in islice(newest_alerts(folders), limit)]
     if as_json:
         echo_json(alerts)
     elif not alerts:
@@ -37,31 +37,10 @@ def _show(alert: Document) -> None:
     click.secho(printable(f"{when} UTC  {alert.get('title') or ''} ({kind})"), bold=True)
     fields, table = shown_parts(alert)
     lines = str(alert.get("text") or "").splitlines()
-    lines += _aligned(_rows(fields)) + _aligned(_rows(table))
+    lines += _aligned(rows_of(fields)) + _aligned(rows_of(table))
     for line in filter(None, [*lines, str(alert.get("url") or "")]):
         echo_line(f"  {line}")
     click.echo()
-
-
-def _rows(table: Any) -> list[list[Any]]:
-    """The vendor does not publish a table's shape, so this takes each of the usual ones."""
-    if isinstance(table, dict) and "rows" in table:
-        columns = table.get("columns") or table.get("headers") or table.get("head") or []
-        named = [c if isinstance(c, dict) else {"key": c} for c in columns]
-        header = [column.get("label") or column.get("key") for column in named]
-        rows = [
-            [row.get(column.get("key"), "") for column in named]
-            if isinstance(row, dict) and named
-            else row
-            for row in table["rows"] or []
-        ]
-        return [header, *_rows(rows)] if header else _rows(rows)
-    if isinstance(table, dict):
-        return [list(item) for item in table.items()]
-    return [
-        list(row.values()) if isinstance(row, dict) else row if isinstance(row, list) else [row]
-        for row in (table if isinstance(table, list) else [])
-    ]
 
 
 def _width(text: str) -> int:

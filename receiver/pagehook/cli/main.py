@@ -22,6 +22,7 @@ _COMMANDS = {
     "edit": "Correct an article, compare it with the delivered text, or revert it.",
     "review": "List the deliveries that are held, and approve or reject them.",
     "history": "List an article's versions, and compare or restore them.",
+    "desk": "Invite editors to the desk, or end their access.",
     "theme": "List the theme's files, or copy one out to edit.",
     "check": "Find broken links, clashes and other faults in the built site.",
     "deploy": "Send what changed to a bucket, a folder or your own command.",

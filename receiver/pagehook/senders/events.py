@@ -82,7 +82,8 @@ class Event:
 class Sender(NamedTuple):
     path: str  # where it posts
     looks_signed: Callable[[Mapping[str, str]], bool]  # by the headers; or no body is kept
-    event_of: Callable[[Post], Event]  # or raises RefusalError
+    verify: Callable[[Post], None]  # both may raise RefusalError
+    event_of: Callable[[Post], Event]
     # Whatever is given of these, `serve` watches for.
     secret: str = ""  # the name of one that must be set
     when_refused: str = ""  # for the owner, if its own posts get 401 for this {reason}

@@ -6,10 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 
-from pagehook.content.changes.door import Door, Verdict
+from pagehook.content.changes.articles import Publish
+from pagehook.content.changes.door import Change, Door, Outcome, Verdict
 from pagehook.content.store import Store, UnreadableError
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
@@ -40,6 +42,13 @@ def _refusal(error: Exception) -> RefusalError:
     return RefusalError(503, "unavailable", getattr(error, "strerror", None) or str(error))
 
 
+class _Overwriting(Door):
+    def apply(self, change: Change) -> Outcome:
+        if isinstance(change, Publish):
+            change = replace(change, overwrites=True)
+        return super().apply(change)
+
+
 class Receiver:
     def __init__(self, folders: Folders, clock: Callable[[], float] = time.time) -> None:
         self.folders = folders
@@ -60,7 +69,9 @@ class Receiver:
     def open(self, headers: Mapping[str, str], body: bytes, sender: str) -> Event | Answer:
         """Verify and translate. This waits for nothing, and answers what needs no disk."""
         try:
-            event = SENDERS[sender].event_of(Post(headers, body, self._clock(), self.folders))
+            post = Post(headers, body, self._clock(), self.folders)
+            SENDERS[sender].verify(post)
+            event = SENDERS[sender].event_of(post)
         except Exception as error:
             return self.turn_away(sender, _refusal(error))
         return self.handle(event, body) if event.access == "none" and not event.folder else event
@@ -89,6 +100,15 @@ class Receiver:
         self._report(entry, keep=event.is_journaled)
         is_news = answer.outcome == Verdict.HELD or self.settings.get().notify_published
         return answer._replace(noticed=is_refused or is_news or bool(answer.notice))
+
+    def replay(self, kept: str, *, overwrite: bool) -> Answer:
+        """Try a refused delivery again. It was verified when it came."""
+        body = (self.folders.root / kept).read_bytes()
+        event = SENDERS["delivery"].event_of(Post({}, body, self._clock(), self.folders))
+        if overwrite:
+            respond = event.respond
+            event = replace(event, respond=lambda door: respond(_Overwriting(**vars(door))))
+        return self.handle(event, body)
 
     def turn_away(self, sender: str, refusal: RefusalError) -> Answer:
         """Answer a request that is not known to be genuine."""

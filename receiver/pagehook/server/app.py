@@ -8,7 +8,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
@@ -20,7 +20,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from pagehook.project.folders import Folders
 from pagehook.project.routes import HEALTH_PATH
 from pagehook.senders.events import Answer, Event, RefusalError
 from pagehook.senders.receiver import SENDERS
@@ -91,14 +90,8 @@ class _Hooks:
         return answer
 
 
-def create_app(
-    folders: Folders,
-    *,
-    build: bool = True,
-    reload: bool = False,
-    on_upgraded: Callable[[], None] | None = None,
-) -> Starlette:
-    service = Service(folders, build=build, preview=reload, on_upgraded=on_upgraded)
+def create_app(service: Service) -> Starlette:
+    folders = service.receiver.folders
 
     async def health(request: Request) -> Response:
         return _json(200, service.health.states())

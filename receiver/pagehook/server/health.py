@@ -101,6 +101,9 @@ class Health(Task):
         self._parts[name].is_on = is_on
         return self._parts[name]
 
+    def task_of(self, name: str) -> Task | None:
+        return self._parts[name].task if name in self._parts else None
+
     def states(self) -> Document:
         """States and durations only: this is public."""
         parts = {name: part.state() for name, part in self._parts.items()}

@@ -3,36 +3,21 @@
 import os
 import sys
 from contextlib import suppress
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from starlette.requests import Request
+
+from pagehook.project.loopback import is_loopback, is_this_machine
 
 _FORWARDED = ("forwarded", "via", "x-forwarded-", "x-real-ip", "x-original-", "cf-", "cdn-loop")
 
 
 def is_local(request: Request) -> bool:
     """A proxy on this machine connects from here too, so any sign of one counts against it."""
-    if request.client is None or not _is_loopback(request.client.host):
+    if request.client is None or not is_loopback(request.client.host):
         return False
-    if not _names_this_machine(request.headers.get("host", "")):
+    if not is_this_machine(request.headers.get("host", "")):
         return False
     return not (_is_proxied(request) or _is_another_users(request.client.port))
-
-
-def _names_this_machine(host: str) -> bool:
-    """Any other name may be a stranger's, pointed at this machine."""
-    with suppress(ValueError):
-        name = urlsplit(f"//{host}").hostname or ""
-        return f".{name}".endswith(".localhost") or _is_loopback(name)
-    return False
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        address = ip_address(host)
-        return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    return False
 
 
 def _is_proxied(request: Request) -> bool:

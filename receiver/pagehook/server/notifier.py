@@ -65,6 +65,10 @@ class Notifier(Task):
         thread.join(_TURN_SECONDS)
         return 0
 
+    def retry_now(self) -> None:
+        self._retries.reset()
+        super().retry_now()
+
     def _tell(self, name: str, command: Command) -> None:
         reason = ""
         try:

@@ -38,21 +38,22 @@ class Service:
         settings = receiver.settings
         self.health = health = Health(None if preview else receiver.journal, receiver.notices)
         self.reception = Reception(receiver, health, needs_secret=not preview)
-        self._covers = CoverFetcher(receiver.store, settings, self._changed)
+        self._covers = CoverFetcher(receiver.store, settings, self.changed)
         self._backup: BackupTask | None = None
         self._keeper: VersionKeeper | None = None
         self.builder: LiveBuilder | None = None
         self.drafts_builder: LiveBuilder | None = None
         self._builders: list[LiveBuilder] = []
         # They start in this order, and stop in the other.
-        self._tasks: list[Task | Watcher] = [Watcher(folders, self._changed), self._covers]
+        self._tasks: list[Task | Watcher] = [Watcher(folders, self.changed), self._covers]
         if build:
             self._add_builder(folders, preview=preview)
+        self._retried: dict[str, Task] = {"covers": self._covers, "receiver": self.reception}
         if not preview:
             self._backup = BackupTask(folders, settings, health)
             self._keeper = VersionKeeper(receiver.store, settings)
             self._tasks += [
-                Notifier(folders, settings, health),
+                self._retried.setdefault("notify", Notifier(folders, settings, health)),
                 SilenceCheck(receiver.journal, settings, health),
                 self._backup,
                 self._keeper,
@@ -78,6 +79,9 @@ class Service:
         self.health.part("search", lambda: settings.get().search)
         self._covers.before_storing = partial(jobs.resize_cover, folders)  # so that no page waits
 
+    def add(self, task: Task) -> None:
+        self._tasks.append(task)
+
     def start(self) -> None:
         self.receiver.start_scan()
         for task in self._tasks:
@@ -89,13 +93,27 @@ class Service:
 
     def answered(self, answer: Answer) -> None:
         if answer.changed:
-            self._changed()
+            self.changed()
         if answer.has_cover:
             self._covers.nudge()
         if answer.noticed:
             self.health.on_notice()
 
-    def _changed(self, look: bool = False) -> None:
+    def retry(self, part: str) -> bool:
+        """End its back-off. False if nothing here does that work."""
+        task = self._retried.get(part) or self.health.task_of(part)
+        if task:
+            self.changed(look=True)
+            task.retry_now()
+        return task is not None
+
+    def replay(self, kept: str, overwrite: bool) -> str:
+        """Why it was refused again; "" if it was not."""
+        answer = self.receiver.replay(kept, overwrite=overwrite)
+        self.answered(answer)
+        return "" if answer.status < 300 else answer.detail
+
+    def changed(self, look: bool = False) -> None:
         """`look` if more than content may have changed."""
         for builder in self._builders:
             builder.nudge(look)

@@ -40,6 +40,7 @@ class Publish:
     document: Document
     stamp: Stamp
     based_on: str = ""  # the version that the sender last read
+    overwrites: bool = False  # a person has chosen it over any edit
 
     def decide(self, store: Store, settings: Settings) -> Decision:
         article_id = valid_id(self.document.get("id"))
@@ -67,7 +68,9 @@ class Publish:
                 review = Review(live.document, live.version, review.rejected_by)
             if not (held.record.edited and held.record.version == self.based_on):
                 return step.hold(held.record.document | details, incoming, review)
-        if held:
+        if self.overwrites:
+            seen |= {live.version} if live else set()
+        elif held:
             seen |= _seen_through(held, stored, seen)
 
         verdict = Verdict.STORED

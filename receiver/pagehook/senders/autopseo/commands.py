@@ -30,7 +30,6 @@ HANDLERS: dict[str, tuple[Access, Callable[[Document, Door], Answer]]] = {
 
 
 def event_of(post: Post) -> Event:
-    verify_delivery(post)
     body = post.document()
     if body.get("event") == "ping":
         # One from `send` or `doctor` says nothing of whether the platform can reach us.
@@ -41,6 +40,7 @@ def event_of(post: Post) -> Event:
 SENDER = Sender(
     DELIVERY_PATH,
     looks_signed,
+    verify_delivery,
     event_of,
     secret=DELIVERY_SECRET,
     when_refused="AutoPSEO's requests get 401: {reason}. Mend that, then " + _TEST,

@@ -1,0 +1,1 @@
+"""The editors' web app: a face on admin/."""
