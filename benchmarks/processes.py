@@ -99,11 +99,11 @@ class Client:
 
 
 @contextmanager
-def serving(root: Path) -> Iterator[tuple[Client, int]]:
+def serving(root: Path, *options: str) -> Iterator[tuple[Client, int]]:
     """A client of `pagehook serve` once that has built the site, and the server's process id."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-    command = [PAGEHOOK, "serve", "--port", str(port), "--log-format", "json"]
+    command = [PAGEHOOK, "serve", "--port", str(port), "--log-format", "json", *options]
     with (
         (root / "serve.log").open("w") as log,
         subprocess.Popen(command, cwd=root, stderr=log) as server,

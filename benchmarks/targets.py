@@ -1,12 +1,16 @@
 """The project's speed goals. Each function prints its rows of the table."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus, hugo, live
 from benchmarks.bench import BUILD, Bench, duration, row
+from benchmarks.desk import Editor
 from benchmarks.processes import Client, peak_memory, serving, timed
+from pagehook.content.model.record import article_file
+from pagehook.project.documents import Document
 
 PAGES = 15_000
 _DELIVERIES = 15
@@ -100,7 +104,9 @@ def flatness(bench: Bench) -> None:
         "A title edit": live.title_edit,
         "A move": live.move,
     }
-    with serving(site) as (client, _):
+    with serving(site, "--desk-port", "0") as (client, _):
+        editor = Editor(site)
+        editor.request("/articles")  # which waits until the desk has read the catalogue
         added = new_articles(site, client)
         large, files = median(change.seconds for change in added), max(c.files for c in added)
         _within("The same at 100,000 pages", large, "1,500 pages", small, 1.5)
@@ -108,6 +114,42 @@ def flatness(bench: Bench) -> None:
         for work, change in changes.items():
             seconds = median(change(client, site, by_age.pop(0)).seconds for _ in range(7))
             _within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
+        _at_the_desk(bench, client, editor, by_age, large)
+
+
+def _at_the_desk(
+    bench: Bench, client: Client, editor: Editor, articles: list[Document], delivery: float
+) -> None:
+    def quick(work: str, seconds: float) -> None:
+        _goal(f"Desk: {work}, 100,000 pages", duration(seconds), "", "", "200 ms", seconds <= 0.2)
+
+    file = article_file(articles[-1]["id"])
+    for work, path in {
+        "the list": "/articles",
+        "a search": "/articles?q=" + "+".join(articles[-1]["copy"]["title"].split()[:2]),
+        "the inbox": "/",
+        "an article's story": f"/article?file={file}",
+        "a preview": f"/preview?file={file}",
+    }.items():
+        quick(work, median(editor.seconds(path) for _ in range(7)))
+    saves = [editor.retitle(client, articles.pop()) for _ in range(7)]
+    quick("a save", median(answered for answered, _ in saves))
+    served = median(served for _, served in saves)
+    _within("Desk: a save until it is served", served, "a new article", delivery, 1)
+
+    def answers(first: int) -> float:
+        seconds = []
+        for article in map(bench.corpus.newest, range(first, first + _DELIVERIES)):
+            started = time.perf_counter()
+            client.send("article.published", article=article)
+            seconds.append(time.perf_counter() - started)
+            client.wait_until_idle()
+        return median(seconds)
+
+    alone = answers(3 * _NEW)
+    with editor.searching():
+        beside = answers(4 * _NEW)
+    _within("A delivery's answer while the desk is busy", beside, "idle", alone, 1.5)
 
 
 def large(bench: Bench) -> None:

@@ -134,6 +134,13 @@ def node_package(name):
     return folder
 
 
+def violations(tab):
+    """What axe-core finds. It cannot enter a frame that runs no script."""
+    tab.evaluate((node_package("axe-core") / "axe.min.js").read_text())
+    found = tab.evaluate("axe.run({iframes: false})")["violations"]
+    return [(violation["id"], violation["nodes"][0]["html"]) for violation in found]
+
+
 class Platform:
     """The events, over whatever `post` a subclass has."""
 

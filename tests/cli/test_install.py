@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from support import CHECKOUT, article, program
+from support import CHECKOUT, article, free_port, program
 
 
 def run(*command, cwd):
@@ -54,7 +54,11 @@ def test_a_delivery_becomes_pages_that_move_and_go(package, tmp_path, serve):
     steps = run(pagehook, "init", root, "--base-url", "https://example.com", cwd=tmp_path)
     assert "/hooks/autopseo" in steps
     secret = (root / ".env").read_text().partition("AUTOPSEO_SECRET=")[2].split()[0]
-    server = serve(root, command=[pagehook], secret=secret)
+    desk = free_port()
+    server = serve(root, "--desk-port", str(desk), command=[pagehook], secret=secret)
+    link = run(pagehook, "desk", "invite", "Editor", cwd=root).strip()
+    assert "Sign in as" in server.client.get(link).text
+    assert server.client.get(f"http://127.0.0.1:{desk}/_desk/editor.js").status_code == 200
 
     server.publish(article(de=True))
     server.shows("/answers/one", "Title one")

@@ -8,7 +8,18 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from support import CHECKOUT, Server, Site, article, copy, eventually, image, node_package, program
+from support import (
+    CHECKOUT,
+    Server,
+    Site,
+    article,
+    copy,
+    eventually,
+    image,
+    node_package,
+    program,
+    violations,
+)
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=20_000)
@@ -118,12 +129,6 @@ def test_a_search_result_links_to_the_pages_own_address(site, serve, tab, style,
     expect(links).to_have_count(3)
     found = {link.get_attribute("href") for link in links.all()}
     assert found == {*kept, f"/answers/one{ending}"}
-
-
-def violations(tab):
-    tab.evaluate((node_package("axe-core") / "axe.min.js").read_text())
-    found = tab.evaluate("axe.run()")["violations"]
-    return [(violation["id"], violation["nodes"][0]["html"]) for violation in found]
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(320, "dark"), (1280, "light")])

@@ -20,6 +20,7 @@ from pagehook.site.html.sanitise import Sanitiser
 KEPT = "data-kept"  # on what stands for a block that cannot be edited, with its number
 _BLOCKS = BLOCKS | {"h1", "article", "aside", "address", "script", "style", "iframe"}
 _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n\s*+")
+_ENDS_BLANK = re.compile(r"\n\s*\n\s*\Z")
 # Editing would lose these, or show them wrongly.
 _FRAGILE = re.compile(r"(?i)<(?:!|\w+:|(?:%s|math|video|audio|input)\b)" % "|".join(DROPPED_WHOLE))  # noqa: UP031
 _EMPTY = re.compile(r"<(p|div)>(?:<br>|&nbsp;|\s)*+</\1>")
@@ -124,30 +125,40 @@ def _after_space(html: str, position: int) -> int:
 def edited_html(stored: str, edited: str) -> str:
     """`edited` is what a browser made of the blocks of `stored`."""
     blocks = blocks_of(stored)
-    unused: dict[str, list[str]] = {}
-    for block in reversed(blocks):
-        unused.setdefault(block.shown, []).append(block.stored)
-    # Text without paragraphs has only blank lines to part them.
-    is_loose = not all(_starts_block(b.stored) for b in blocks if b.is_editable)
-    gap = (
-        "\n\n" if is_loose else "\n" if stored.strip().count(">\n<") >= len(blocks) - 1 > 0 else ""
-    )
-    has_fixed_spaces = "&nbsp;" in stored or "\xa0" in stored
-    parts: list[str] = []
+    gap = _gap_among(blocks)
+    result, last = "", -1
+    for number, text in _recognised(edited, blocks):
+        # Text without paragraphs has only blank lines to part it from its new neighbour.
+        if result and gap == "\n\n" and (number is None or number != last + 1):
+            result = result if _ENDS_BLANK.search(result[-8:]) else result + gap
+        result += text + gap if number is None else text
+        last = -2 if number is None else number
+    return result
+
+
+def _gap_among(blocks: list[Block]) -> str:
+    if not all(_starts_block(block.stored) for block in blocks if block.is_editable):
+        return "\n\n"
+    return "\n" if blocks[1:] and blocks[0].stored.endswith("\n") else ""
+
+
+def _recognised(edited: str, blocks: list[Block]) -> Iterator[tuple[int | None, str]]:
+    """Each block's HTML to store, with its number if it is one of those that were there."""
+    unused: dict[str, list[int]] = {}
+    for number, block in reversed(list(enumerate(blocks))):
+        unused.setdefault(block.shown if block.is_editable else "", []).append(number)
+    has_fixed_spaces = any("&nbsp;" in block.shown for block in blocks if block.is_editable)
     for part in _cut(edited):
         tag = next(tags_in(part), None)
-        number = attributes_of(tag).get(KEPT, "") if tag and not tag.start() else ""
+        kept = attributes_of(tag).get(KEPT, "")[:9] if tag and not tag.start() else ""
         cleaned = _cleaner().clean(part).strip()
-        if number.isdecimal() and int(number) < len(blocks):
-            text = blocks[int(number)].stored
-        elif unused.get(cleaned):
-            text = unused[cleaned].pop()
+        if kept.isdecimal() and int(kept) < len(blocks):
+            yield int(kept), blocks[int(kept)].stored
+        elif cleaned and unused.get(cleaned):
+            number = unused[cleaned].pop()
+            yield number, blocks[number].stored
         elif text := _tidied(cleaned, has_fixed_spaces):
-            text += gap
-        if text and parts and is_loose and not parts[-1].endswith(("\n\n", "\r\n\r\n")):
-            parts.append(gap if not _starts_block(parts[-1]) and not _starts_block(text) else "")
-        parts += [text] if text else []
-    return "".join(parts)
+            yield None, text
 
 
 def _tidied(html: str, has_fixed_spaces: bool) -> str:

@@ -44,6 +44,7 @@ class Found(msgspec.Struct, gc=False):
     type: str  # its path
     sender: str
     changed: str
+    order: str
     state: State  # apart from its schedule
     schedule: Schedule | None
     is_corrected: bool
@@ -99,7 +100,7 @@ class Finder:
             if changed:
                 new = filter(None, map(self._by_source.get, sorted(changed)))
                 rows = [*new, *(row for row in self._newest_first if row.source not in changed)]
-                self._newest_first = sorted(rows, key=attrgetter("changed"), reverse=True)
+                self._newest_first = sorted(rows, key=attrgetter("order"), reverse=True)
 
     def _note(self, source: str, card: Card | None) -> None:
         if old := self._by_source.pop(source, None):
@@ -185,6 +186,7 @@ def _row(source: str, card: ArticleCard) -> Found:
         type=card.type.path,
         sender=sender_of(card),
         changed=max(moments),
+        order=max(moments) or ("~" if card.draft else ""),  # a draft without a date is in the works
         state=State.UNPUBLISHED if card.unpublished else State.DRAFT if card.draft else State.LIVE,
         schedule=editions[0].schedule,
         is_corrected=bool(books and card.edited),

@@ -78,7 +78,8 @@ def _switched_page(text: str, *, draft: bool) -> str:
             del lines[pair.line - 1]
     text = "\n".join(lines)
     if not (draft and (opening := FRONT_MATTER.match(text))):
-        return text
+        bare_text = text.removeprefix("---\n---\n")
+        return text if FRONT_MATTER.match(bare_text) else bare_text
     syntax = {"---": "yaml", "+++": "toml"}.get(opening["fence"], "json")
     line = _DRAFT_LINES.get((opening["syntax"] or syntax).lower(), _DRAFT_LINES["yaml"])
     if brace := re.compile(r"\s*\{").match(text, opening.end()):

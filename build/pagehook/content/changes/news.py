@@ -1,6 +1,7 @@
 """Telling `notify` that an article is held, or has been published."""
 
 from typing import Literal
+from urllib.parse import urlencode
 
 from pagehook.content.model.record import Record
 from pagehook.content.model.summaries import TEASER_CHARACTERS, heading_of
@@ -21,5 +22,7 @@ def tell_of(
     fields = {"article": record.id, "path": article.path, "title": title}
     if kind == "published":
         fields["url"] = url_of(record, settings)
+    elif settings.desk_url:
+        fields["url"] = f"{settings.desk_url}/review?{urlencode({'id': record.id})}"
     text = f"“{title}” {_WORDS[kind]}: {fields.get('url') or article.path}"
     notices.post(kind, now() + record.id, fields | {"text": text}, is_event=True)

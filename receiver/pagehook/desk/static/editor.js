@@ -21,6 +21,7 @@ let { base, token, saved } = earlier ?? { base: sheet.dataset.start, token: shee
 let csrf = editor.dataset.csrf;
 let isKept = true;
 let isSaving = false;
+let followed;
 let previewTimer;
 let previewNumber = 0;
 
@@ -53,10 +54,23 @@ async function preview() {
   const answer = await post("/preview").catch(() => null);
   const text = await answer?.text();
   if (number !== previewNumber || !answer) return;
-  if (!answer.ok) return tell(answer.status === 401 ? SIGNED_OUT : JSON.parse(text).error, true);
+  if (answer.status === 401) return tell(SIGNED_OUT, true);
+  if (!answer.ok) return tell(`The preview waits. ${JSON.parse(text).error}`);
   const top = frame.contentWindow.scrollY;
   frame.onload = () => frame.contentWindow.scrollTo({ top, behavior: "instant" });
   frame.contentWindow.location.replace(text);
+}
+
+/** Bring the preview to the part that is being worked on. */
+function follow({ target }) {
+  const above = target.matches(".source") && target.value.slice(0, target.selectionStart).match(/^#+ .*/gm);
+  const field = target.closest("[data-entry]")?.querySelector("[data-field=heading], [data-field=q]");
+  const heading = (above ? above.at(-1).replace(/^#+/, "") : (field?.value ?? "")).trim();
+  const shown = [...(frame.contentDocument?.querySelectorAll("h1, h2, h3") ?? [])];
+  const found = heading && shown.find((each) => each.textContent.trim() === heading);
+  if (found && found !== followed) frame.contentWindow.scrollBy(0, found.getBoundingClientRect().top - 24);
+  else if (target.matches(".title")) frame.contentWindow.scrollTo(0, 0);
+  followed = found;
 }
 
 function changed() {
@@ -126,6 +140,7 @@ function add(list) {
 }
 
 editor.addEventListener("input", changed);
+for (const name of ["focusin", "mouseup"]) editor.addEventListener(name, follow);
 editor.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   const given = button?.dataset ?? {};

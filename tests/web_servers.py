@@ -93,7 +93,7 @@ COMMANDS = {
 
 
 @contextmanager
-def web_server(host, site, prefix=""):
+def web_server(host, site, prefix="", command_of=None):
     work, port = site.root.with_name("server"), free_port()
     work.mkdir(exist_ok=True)
     environment = os.environ | {
@@ -102,7 +102,7 @@ def web_server(host, site, prefix=""):
         "NODE_ENV": "test",  # or wrangler downloads sample request data
         "WRANGLER_SEND_METRICS": "false",
     }
-    command = [str(part) for part in COMMANDS[host](site, work, port, prefix)]
+    command = [str(part) for part in (command_of or COMMANDS[host])(site, work, port, prefix)]
     with (work / "log").open("a") as log:
         process = subprocess.Popen(
             command, cwd=work, env=environment, stdout=log, stderr=log, start_new_session=True
