@@ -131,7 +131,7 @@ class SiteReader:
     def places(self, name: str, prefix: str) -> list[str]:
         """Of the members of a bucket, last first."""
         self.note(bucket_topic(name, prefix))
-        return [place for place, _ in self.plan.lists.last(name, prefix=prefix)]
+        return self.plan.places(name, prefix)
 
     def buckets(self, name: str, prefix: str = "") -> list[tuple[str, bool]]:
         """Each bucket at or below a prefix, last first, and whether it is a leaf."""

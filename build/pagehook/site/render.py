@@ -64,11 +64,12 @@ class Round:
     identity: str  # the ledger's
     books: tuple[Ledger, Plan] | None
     _renderer: Renderer | None = field(default=None, init=False)
+    _is_large: bool = field(default=False, init=False)
     _parent: int = field(default_factory=os.getpid, init=False)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker that is not forked reads the plan from the ledger."""
-        return vars(self) | {"books": None}
+        return vars(self) | {"books": None, "_is_large": self.books and self.books[1].is_large}
 
     def __call__(self, jobs: Sequence[Job]) -> list[Result]:
         renderer, output = self._start(), self._output
@@ -97,6 +98,8 @@ class Round:
                 if ledger.identity() != self.identity:
                     raise CacheLostError
             reader = SiteReader(plan or ledger.load().plan, self.theme.settings, self.unbuilt)
+            if self._is_large:  # memory that it once filled would stay with the process
+                reader.plan.slots.hold_few()
             self._renderer = Renderer(self.folders, self.theme, reader, defers=self.defers)
         return self._renderer
 

@@ -169,6 +169,12 @@ class Plan:
         self.slots.prefetch(keys)
         return [slot.claim for slot in map(self.slots.get, keys) if slot]
 
+    def places(self, name: str, prefix: str) -> list[str]:
+        """Those with this prefix, last first."""
+        if self.is_large:
+            self.chunks.forget()  # one batch of sitemaps may list the whole site
+        return [place for place, _ in self.lists.last(name, prefix=prefix)]
+
     def first(self, name: str, count: int | None = None) -> list[Claim]:
         return self.winners(self.lists.span(name, 0, count or self.lists.count(name)))
 

@@ -54,12 +54,14 @@ class Table(Generic[V]):
 
     def trim(self) -> bool:
         """Forget what is stored already, if that is much."""
-        unsaved = len(self._changed)  # each of which costs time to keep
-        is_much = len(self._rows) - unsaved > max(self._capacity, unsaved // 2)
+        is_much = len(self._rows) - len(self._changed) > self._capacity
         if is_much:
-            self._capacity = _ROWS_IN_MEMORY // _SHARE_ONCE_TOO_MANY
-            self.forget()
+            self.hold_few()
         return is_much
+
+    def hold_few(self) -> None:
+        self._capacity = _ROWS_IN_MEMORY // _SHARE_ONCE_TOO_MANY
+        self.forget()
 
     def forget(self) -> None:
         self._rows, self.reads_through = dict(self._changed), True
