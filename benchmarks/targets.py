@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from statistics import median
 
-from benchmarks import corpus, hugo, live
+from benchmarks import corpus, hugo, live, senders
 from benchmarks.bench import BUILD, Bench, duration, row
 from benchmarks.desk import Editor
-from benchmarks.processes import Client, peak_memory, serving, timed
+from benchmarks.processes import PAGEHOOK, Client, peak_memory, serving, timed
 from pagehook.content.model.record import article_file
 from pagehook.project.documents import Document
 
@@ -152,6 +153,36 @@ def _at_the_desk(
     _within("A delivery's answer while the desk is busy", beside, "idle", alone, 1.5)
 
 
+def other_senders(bench: Bench) -> None:
+    site = bench.site(PAGES)
+    senders.connect(site)
+    numbers = count(5 * _NEW - 5 * _NEW % len(corpus.TYPES), len(corpus.TYPES))  # all in /answers
+    articles = (bench.corpus.newest(number) | {"translations": {}} for number in numbers)
+    with serving(site) as (client, _):
+        runs = range(_DELIVERIES)
+        first = median(live.new_article(client, site, next(articles)).seconds for _ in runs)
+        for name in senders.PAYLOADS:
+            seconds = median(senders.until_served(client, site, name, next(articles)) for _ in runs)
+            _within(f"POST until served, as {name}", seconds, "AutoPSEO", first, 1.5)
+
+    site, sync = bench.site(0), (PAGEHOOK, "sync", "ghost")
+    with senders.content_api(list(map(bench.corpus.article, range(5000)))) as origin:
+        senders.connect(site, origin)
+        with (site / ".env").open("a") as file:
+            file.write("PAGEHOOK_GHOST_CONTENT_KEY=key\n")
+        imported = timed(sync, site)
+        before = _stamps(site)
+        seconds = timed(sync, site)
+    written = len(_stamps(site).items() ^ before.items())
+    figures = (duration(seconds), f"the first {duration(imported)}", f"{written} files written")
+    _goal("A sync of 5,000 unchanged posts", *figures, "none", not written)
+
+
+def _stamps(site: Path) -> dict[Path, int]:
+    files = (file for name in ("content", "private") for file in (site / name).rglob("*"))
+    return {file: file.stat().st_mtime_ns for file in files if file.is_file()}
+
+
 def large(bench: Bench) -> None:
     site = bench.site(10 * PAGES)
     seconds = bench.cold_build(site)
@@ -169,4 +200,4 @@ def large(bench: Bench) -> None:
 
 
 HEADER = ("Work", "Pagehook", "Beside", "Ratio", "Goal", "")
-GROUPS = (beside_hugo, burst, flatness, large)
+GROUPS = (beside_hugo, burst, flatness, other_senders, large)

@@ -275,8 +275,8 @@ class Site(Platform):
 class Server(Platform):
     """A real `pagehook serve`."""
 
-    def __init__(self, root, *arguments, command=PAGEHOOK, secret=SECRET, **options):
-        self.port, self.secret = free_port(), secret
+    def __init__(self, root, *arguments, command=PAGEHOOK, secret=SECRET, port=0, **options):
+        self.port, self.secret = port or free_port(), secret
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = root.with_name(f"serve-{self.port}.log")
         with self._log.open("wb") as log:

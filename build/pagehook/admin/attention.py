@@ -21,15 +21,22 @@ class Attention(msgspec.Struct, frozen=True):
 def still_refused(newest_first: Iterable[Entry]) -> list[Entry]:
     """The refusals that no later delivery has made good."""
     last: dict[str, Entry] = {}
+    replayed = set()  # one that could not even be read has no article to be known by
     for entry in newest_first:
-        if entry.kept or entry.outcome in _ACCEPTED:
-            last.setdefault(entry.article or entry.path or entry.delivery, entry)
+        name = entry.article or entry.path
+        if entry.outcome in _ACCEPTED or entry.outcome in ("late", "ignored"):
+            replayed.add(entry.delivery)
+        is_read_since = not name and entry.sender and entry.delivery in replayed
+        if (entry.kept and not is_read_since) or entry.outcome in _ACCEPTED:
+            last.setdefault(name or entry.delivery, entry)
     return [entry for entry in last.values() if entry.kept]
 
 
 def refusal(entry: Entry) -> Attention:
     replay = f"pagehook send {entry.kept}"
-    way_out = f"mend the cause, then have AutoPSEO send it again, or run: {replay}"
+    way_out = (
+        f"mend the cause, then have {entry.sender or 'AutoPSEO'} send it again, or run: {replay}"
+    )
     if entry.is_over_an_edit:
         way_out = (
             "to keep your edit, do nothing: AutoPSEO re-reads it before its next change. "
@@ -56,7 +63,8 @@ def missing_covers(cards: list[ArticleCard], newest_first: Iterable[Entry]) -> l
         Attention(
             card.id,
             card.path,
-            what=f"no cover: {faults.get(card.id) or 'it has not been copied yet'}",
+            what=f"no {'image' if card.remote_files else 'cover'}: "
+            + (faults.get(card.id) or "it has not been copied yet"),
             way_out="`pagehook serve` keeps trying",
         )
         for card in cards

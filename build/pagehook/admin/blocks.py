@@ -11,15 +11,13 @@ from typing import NamedTuple
 import nh3
 
 from pagehook.content.html.allowed import ATTRIBUTES, DROPPED_WHOLE, SCHEMES, TAGS, VIDEO_LINK
-from pagehook.content.html.signs import BLOCKS, needs_rewriting, paywall_at
-from pagehook.content.model.html_limits import VOID
-from pagehook.content.model.markup import attributes_of, name_of, tags_in, words_in
+from pagehook.content.html.outermost import outermost_parts, starts_block
+from pagehook.content.html.signs import needs_rewriting, paywall_at
+from pagehook.content.model.markup import attributes_of, tags_in, words_in
 from pagehook.site.html.repair import rewrite
 from pagehook.site.html.sanitise import Sanitiser
 
 KEPT = "data-kept"  # on what stands for a block that cannot be edited, with its number
-_BLOCKS = BLOCKS | {"h1", "article", "aside", "address", "script", "style", "iframe"}
-_BLANK_LINE = re.compile(r"\n[ \t\r]*+\n\s*+")
 _ENDS_BLANK = re.compile(r"\n\s*\n\s*\Z")
 # Editing would lose these, or show them wrongly.
 _FRAGILE = re.compile(r"(?i)<(?:!|\w+:|(?:%s|math|video|audio|input)\b)" % "|".join(DROPPED_WHOLE))  # noqa: UP031
@@ -60,13 +58,13 @@ def _cleaner() -> nh3.Cleaner:
 
 def blocks_of(html: str) -> list[Block]:
     """Their stored texts add up to the whole."""
-    return [_block(stored) for stored in _cut(html)]
+    return [_block(stored) for stored in outermost_parts(html)]
 
 
 def _block(stored: str) -> Block:
     shown = _cleaner().clean(_repaired(stored.strip())).strip()
-    parts = list(_cut(shown))
-    if parts and not any(_starts_block(part) for part in parts):
+    parts = list(outermost_parts(shown))
+    if parts and not any(starts_block(part) for part in parts):
         shown = f"<p>{shown}</p>"
         parts = [shown]
     is_whole = len(parts) == 1 and paywall_at(stored) is None and "data:" not in stored
@@ -74,52 +72,6 @@ def _block(stored: str) -> Block:
     if is_whole and is_text and not _FRAGILE.search(stored):
         return Block(stored, shown, is_editable=True)
     return Block(stored, shown_html(stored).strip(), is_editable=False)
-
-
-def _starts_block(html: str) -> bool:
-    return bool((tag := re.match(r"\s*+<(\w++)", html)) and tag[1].lower() in _BLOCKS)
-
-
-def _cut(html: str) -> Iterator[str]:
-    starts = sorted({0, *_starts(html)})
-    pending = ""
-    for start, end in zip(starts, [*starts[1:], len(html)], strict=True):
-        text = html[start:end]
-        if pending.strip() and text.strip():
-            yield pending
-            pending = ""
-        pending += text
-    if pending.strip():
-        yield pending
-
-
-def _starts(html: str) -> Iterator[int]:
-    """Where a block may begin: at and after an outermost block element, and after a blank line."""
-    open_: list[str] = []
-    position = 0
-    for tag in tags_in(html):
-        name = name_of(tag)
-        if not open_:
-            yield from (gap.end() for gap in _BLANK_LINE.finditer(html, position, tag.start()))
-        position = tag.end()
-        if open_[:1] == ["p"] and name in _BLOCKS and not tag["closes"]:
-            open_.clear()
-        is_boundary = name in _BLOCKS or not name
-        if not open_ and is_boundary and not tag["closes"]:
-            yield tag.start()
-        if tag["closes"] and name in open_:
-            del open_[len(open_) - 1 - open_[::-1].index(name) :]
-        elif name and not tag["closes"] and name not in VOID and not tag[0].endswith("/>"):
-            open_.append(name)
-        if not open_ and is_boundary:
-            yield _after_space(html, position)
-    if not open_:
-        yield from (gap.end() for gap in _BLANK_LINE.finditer(html, position))
-
-
-def _after_space(html: str, position: int) -> int:
-    found = re.compile(r"\S|\Z").search(html, position)
-    return found.start() if found else position
 
 
 def edited_html(stored: str, edited: str) -> str:
@@ -137,7 +89,7 @@ def edited_html(stored: str, edited: str) -> str:
 
 
 def _gap_among(blocks: list[Block]) -> str:
-    if not all(_starts_block(block.stored) for block in blocks if block.is_editable):
+    if not all(starts_block(block.stored) for block in blocks if block.is_editable):
         return "\n\n"
     return "\n" if blocks[1:] and blocks[0].stored.endswith("\n") else ""
 
@@ -148,7 +100,7 @@ def _recognised(edited: str, blocks: list[Block]) -> Iterator[tuple[int | None, 
     for number, block in reversed(list(enumerate(blocks))):
         unused.setdefault(block.shown if block.is_editable else "", []).append(number)
     has_fixed_spaces = any("&nbsp;" in block.shown for block in blocks if block.is_editable)
-    for part in _cut(edited):
+    for part in outermost_parts(edited):
         tag = next(tags_in(part), None)
         kept = attributes_of(tag).get(KEPT, "")[:9] if tag and not tag.start() else ""
         cleaned = _cleaner().clean(part).strip()
@@ -174,4 +126,4 @@ def _tidied(html: str, has_fixed_spaces: bool) -> str:
         html = bare[1]
     if re.fullmatch(r"(?:<br>|\s|</?[uo]l>)*", html):
         return ""
-    return html if _starts_block(html) else f"<p>{html}</p>"
+    return html if starts_block(html) else f"<p>{html}</p>"

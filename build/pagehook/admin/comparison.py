@@ -31,6 +31,7 @@ _LABELS = {
     "path": "Address",
     "datePublished": "Date",
     "lang": "Language",
+    "remoteFiles": "Copied files",
     "aliases": "Redirects from",
 }
 _COMPARED_APART = ("copy", "translations", "slug")

@@ -10,8 +10,10 @@ from typing import Literal
 
 import msgspec
 
+from pagehook.project.expectations import needed_secrets, uses_autopseo
 from pagehook.project.folders import Folders
 from pagehook.project.secrets import DELIVERY_SECRET, read_secret
+from pagehook.project.senders import secret_of
 from pagehook.project.settings import Settings
 from pagehook.site.outputs.crawlers import robots_advice
 
@@ -42,23 +44,30 @@ def diagnose(folders: Folders, settings: Settings) -> Iterator[Finding]:
     ):
         if wanted and find_spec(module) is None:
             yield Finding("failed", extra, f"{module} is missing", f"Install the `{extra}` extra")
-    yield from _check_secret(folders)
+    if uses_autopseo(folders, settings):
+        yield _check_secret(folders)
+    for name in settings.senders:
+        if read_secret(folders, secret_of(name)):
+            yield Finding("ok", f"{name}: secret", secret_of(name))
+        elif secret_of(name) in needed_secrets(folders, settings):
+            yield Finding(
+                "failed", f"{name}: secret", "there is none", f"Put {secret_of(name)} in .env"
+            )
+    if folders.env.exists() and folders.env.stat().st_mode & 0o007:
+        yield Finding("warning", ".env", "other users can read it", "chmod 600 .env")
     output = folders.destination(settings.output, "output")
     for folder in (folders.content / "articles", folders.private, folders.cache, output):
         yield _check_writable(folder, folders)
 
 
-def _check_secret(folders: Folders) -> Iterator[Finding]:
+def _check_secret(folders: Folders) -> Finding:
     secret = read_secret(folders, DELIVERY_SECRET)
     if not secret:
-        yield Finding("failed", "secret", "there is none", PASTE_SECRET)
-    elif not re.fullmatch("whsec_[0-9a-f]{48}", secret):
-        yield Finding("warning", "secret", "is not whsec_ and 48 hex digits", PASTE_SECRET)
-    else:
-        origin = "from the environment, which beats .env" if os.environ.get(DELIVERY_SECRET) else ""
-        yield Finding("ok", "secret", origin)
-    if folders.env.exists() and folders.env.stat().st_mode & 0o007:
-        yield Finding("warning", ".env", "other users can read it", "chmod 600 .env")
+        return Finding("failed", "secret", "there is none", PASTE_SECRET)
+    if not re.fullmatch("whsec_[0-9a-f]{48}", secret):
+        return Finding("warning", "secret", "is not whsec_ and 48 hex digits", PASTE_SECRET)
+    origin = "from the environment, which beats .env" if os.environ.get(DELIVERY_SECRET) else ""
+    return Finding("ok", "secret", origin)
 
 
 def _check_writable(folder: Path, folders: Folders) -> Finding:

@@ -16,7 +16,6 @@ from pagehook.content.model.cards import ArticleCard, Card, HeldCard
 from pagehook.content.model.record import article_file, held_file
 from pagehook.content.model.schedule import Schedule, build_time
 
-SITE = "site"  # as the sender of what people wrote here
 _AT_ONCE = 1000
 _MOST_WORDS = 12
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
@@ -164,10 +163,6 @@ class Finder:
         return rows
 
 
-def sender_of(card: ArticleCard) -> str:
-    return "autopseo" if card.delivery else SITE
-
-
 def _row(source: str, card: ArticleCard) -> Found:
     editions, books = card.editions, card.delivery
     words = [card.id, card.category]
@@ -184,7 +179,7 @@ def _row(source: str, card: ArticleCard) -> Found:
         titles={edition.location.lang: edition.title for edition in editions},
         path=card.path,
         type=card.type.path,
-        sender=sender_of(card),
+        sender=card.sender,
         changed=max(moments),
         order=max(moments) or ("~" if card.draft else ""),  # a draft without a date is in the works
         state=State.UNPUBLISHED if card.unpublished else State.DRAFT if card.draft else State.LIVE,

@@ -15,10 +15,12 @@ from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.cards import ArticleCard
 from pagehook.content.model.schedule import build_time
 from pagehook.content.topics import read_topics
+from pagehook.project.expectations import uses_autopseo
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import Problem
 from pagehook.project.routes import serving_at
 from pagehook.project.secrets import DELIVERY_SECRET, lacking_secret
+from pagehook.project.senders import secret_of
 from pagehook.site.built import BuiltSite
 from pagehook.site.plan.schedules import Waiting, due_of
 from pagehook.system.clock import instant, now
@@ -39,6 +41,13 @@ class BackupStatus(msgspec.Struct, frozen=True):
     last_done: Entry | None = None
 
 
+class SenderStatus(msgspec.Struct, frozen=True):
+    name: str
+    kind: str
+    articles: int  # that are not withdrawn
+    last: Entry | None
+
+
 class Outage(msgspec.Struct, frozen=True):
     """What is stopping deliveries, pages, the index, deploys, backups or notices."""
 
@@ -49,7 +58,9 @@ class Outage(msgspec.Struct, frozen=True):
 
 class Overview(msgspec.Struct, frozen=True):
     articles: int
+    uses_autopseo: bool
     last_ping: Entry | None
+    senders: list[SenderStatus]
     deliveries: list[Entry]
     turned_away: list[Entry]
     put_back: list[Entry]
@@ -82,13 +93,23 @@ def _overview(site: OpenSite, built: BuiltSite) -> Overview:
     entries = list(journal.newest_first())
     this_week = [entry for entry in entries if entry.time > since]
     refused = still_refused(entries)
-    cards = map(catalogue.card, catalogue.lacking("cover:", "media:"))
+    cards = map(catalogue.card, dict.fromkeys(catalogue.lacking("cover:", "media:")))
     uncovered = [card for card in cards if isinstance(card, ArticleCard)]
     unbuilt = catalogue.serial() - built.built_up_to(catalogue) + len(built.due_sources(moment))
     outages = _outages(site, built, journal)
     return Overview(
         articles=catalogue.count("export:") + catalogue.count("kept:"),
+        uses_autopseo=uses_autopseo(site.store.folders, site.settings),
         last_ping=journal.last("ping"),
+        senders=[
+            SenderStatus(
+                name,
+                given.kind,
+                articles=catalogue.count_named(f"from:{name}", "articles/"),
+                last=next((e for e in entries if e.sender == name and e.is_command), None),
+            )
+            for name, given in site.settings.senders.items()
+        ],
         deliveries=[entry for entry in entries if entry.is_command][:_RECENT],
         turned_away=[e for e in this_week if e.event in ("delivery", "alert") and e.status >= 400],
         put_back=[entry for entry in this_week if entry.event == "restore"],
@@ -116,13 +137,15 @@ def _outages(site: OpenSite, built: BuiltSite, journal: Journal) -> dict[str, Ou
         "backup": bool(settings.backup),
         "notify": bool(settings.notify),
         "upgrade": bool(url),
+        "sync": any(given.kind == "ghost" for given in settings.senders.values()),
     }
+    secrets = [DELIVERY_SECRET, *map(secret_of, settings.senders)]
     found = {
         part: Outage(part, entry.detail, entry.time)
         for part in matters
         if matters[part] and (entry := journal.trouble(part))
         # A copy of the site needs no secret once it has stopped serving.
-        if url or entry.detail != lacking_secret(DELIVERY_SECRET)
+        if url or entry.detail not in map(lacking_secret, secrets)
     }
     for part in troubled_parts(url) if url else []:
         found.setdefault(part, Outage(part, "the log of `pagehook serve` says why"))

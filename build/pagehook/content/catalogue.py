@@ -213,6 +213,10 @@ class Catalogue:
         sql = "SELECT count(*) FROM names WHERE name BETWEEN ? AND ?"
         return int(self.database.value(sql, prefix, prefix + LAST))
 
+    def count_named(self, name: str, folder: str) -> int:
+        sql = "SELECT count(*) FROM names WHERE name = ? AND source BETWEEN ? AND ?"
+        return int(self.database.value(sql, name, folder, folder + LAST))
+
     def serial_of(self, source: str) -> int:
         return int(self.database.value("SELECT serial FROM sources WHERE name = ?", source) or 0)
 

@@ -26,7 +26,7 @@ from pagehook.system.files import NOT_A_FILE, obstacle, stamp_of, why_unreadable
 # A file this fresh could change again without its stamp changing, so it is read again next time.
 _CLOCK_TICK_NS = 2_000_000_000
 _UNDONE = (
-    "would undo what AutoPSEO delivered, so it is not used. "
+    "would undo what was delivered, so it is not used. "
     "That is put right as soon as content/ can be written"
 )
 

@@ -217,7 +217,9 @@ def _why_no_page(folders: Folders, source: str) -> str:
 def _media_card(folders: Folders, source: str) -> cards.MediaCard:
     """Copied covers go by their hash, and files beside pages by their path on the site."""
     folder, _, rest = unicodedata.normalize("NFC", source).partition("/")
-    name = rest.partition(".")[0] if folder == "media" else f"/{rest}"
+    name = f"/{rest}"
+    if folder == "media":  # a sender's other files are in folders
+        name = f"/{source}" if "/" in rest else rest.partition(".")[0]
     path = folders.content / source
     with path.open("rb") as file:
         card = cards.MediaCard(name, file_digest(file, "sha256").hexdigest())

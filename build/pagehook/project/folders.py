@@ -27,6 +27,7 @@ class Folders:
         self.build_cache = self.cache
         self.local_url = self.private / "local-url"  # where `serve` last listened
         self.desk_url = self.private / "desk-url"
+        self.property_id = self.private / "property-id"  # AutoPSEO's name for the site
         self.deployed_at = self.private / "deployed-edition"
         self.acknowledged = self.private / "acknowledged"
         self.delivered = self.private / "delivered"
@@ -36,6 +37,7 @@ class Folders:
         # Locks are not in the cache folder, which may be deleted while one is held.
         self.store_lock = self.private / "store.lock"
         self.build_lock = self.private / "build.lock"
+        self.leader_lock = self.private / "leader.lock"
         self.deploy_lock = self.private / "deploy.lock"
 
     def __eq__(self, other: object) -> bool:

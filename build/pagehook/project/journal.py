@@ -23,6 +23,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     detail: str = ""
     kept: str = ""  # where the body of a refused delivery is
     by: str = ""  # the person who did it
+    sender: str = ""  # unless it is AutoPSEO
 
     @property
     def is_command(self) -> bool:
@@ -35,7 +36,14 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
     def summary(self) -> str:
         subject, by = self.path or self.article, self.by and f"by {self.by}"
-        words = (self.event, subject, self.status or "", self.outcome, by)
+        words = (
+            self.sender and f"{self.sender}:",
+            self.event,
+            subject,
+            self.status or "",
+            self.outcome,
+            by,
+        )
         line = " ".join(str(word) for word in words if word)
         return f"{line}: {self.detail}" if self.detail else line
 
@@ -72,9 +80,10 @@ class Journal:
                     with suppress(msgspec.DecodeError, UnicodeDecodeError):  # cut off by a crash
                         yield decoder.decode(line)
 
-    def last_contact(self) -> Entry | None:
-        """The platform's last ping or command."""
-        return next((e for e in self.newest_first() if e.event == "ping" or e.is_command), None)
+    def last_contact(self, sender: str = "") -> Entry | None:
+        """A sender's last ping or command."""
+        own = (entry for entry in self.newest_first(sender) if entry.sender == sender)
+        return next((entry for entry in own if entry.event == "ping" or entry.is_command), None)
 
     def last(self, event: str) -> Entry | None:
         return next((entry for entry in self.newest_first(event) if entry.event == event), None)

@@ -25,6 +25,7 @@ from pagehook.project.documents import convert, decode_toml
 from pagehook.project.folders import Folders
 from pagehook.project.languages import fallbacks, language_tag
 from pagehook.project.problems import ContentError, SetupError
+from pagehook.project.senders import SenderSettings, check_senders, require_kinds
 
 HostName = Literal[
     "portable", "cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy", "apache"
@@ -131,6 +132,7 @@ class Settings(SettingsTable, dict=True):
     categories: dict[str, Wording] = {}
     authors: dict[str, AuthorSettings] = {}
     redirects: dict[str, str] = {}
+    senders: dict[str, SenderSettings] = {}
     deploy: DeploySettings = msgspec.field(default_factory=DeploySettings)
     profile: ProfileSettings = msgspec.field(default_factory=ProfileSettings)
 
@@ -162,6 +164,7 @@ class Settings(SettingsTable, dict=True):
                     f"the redirect {source!r} = {target!r} should lead from a path "
                     "to a path or an http(s) URL"
                 )
+        check_senders(self.senders)
         if self.deploy.target and self.deploy.command:
             raise ContentError("[deploy] takes a target or a command, not both")
 
@@ -344,7 +347,10 @@ def _refuse_unknown_keys(value: Any, kind: Type, table: str = "") -> None:
         for key, item in value.items():
             _refuse_unknown_keys(item, kind.value_type, f"{table}.{key}")
     elif isinstance(kind, StructType) and isinstance(value, dict):
+        if kind.tag_field and value.get(kind.tag_field) != kind.tag:
+            return
         known = {field.name: field.type for field in kind.fields}
+        value = {key: item for key, item in value.items() if key != kind.tag_field}
         for key, item in value.items():
             if key not in known:
                 raise _unknown(key, table, [*known])
@@ -366,6 +372,7 @@ def parse_settings(data: bytes) -> Settings:
         try:
             return convert(document, Settings)
         except ContentError:
+            require_kinds(document.get("senders"))
             _refuse_unknown_keys(document, type_info(Settings))
             raise
     except ContentError as error:

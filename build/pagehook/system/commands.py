@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import select
 import selectors
 import signal
@@ -22,6 +23,7 @@ _GUARD = (
 )
 
 Command = str | list[str]  # a line for the shell, or a program and its arguments
+_SECRET = re.compile("AUTOPSEO|^PAGEHOOK_.+_(?:SECRET|CONTENT_KEY)$")  # no command is given these
 
 
 class CommandError(OSError):
@@ -37,7 +39,7 @@ def run_command(
     seconds: float,
 ) -> None:
     """Data goes by standard input and by files, never into the command line."""
-    environment = {name: text for name, text in os.environ.items() if "AUTOPSEO" not in name}
+    environment = {name: text for name, text in os.environ.items() if not _SECRET.search(name)}
     with _guard() as guard:
         process = subprocess.Popen(
             command,

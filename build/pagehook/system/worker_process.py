@@ -86,6 +86,11 @@ class WorkerProcess:
             self._stopped = True
             self._kill()
 
+    def rest(self) -> None:
+        """End the process. The next call starts another."""
+        with self._lock:
+            self._kill()
+
     def _kill(self) -> None:
         if self._running:
             self._running[0].kill()

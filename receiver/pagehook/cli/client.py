@@ -1,6 +1,5 @@
-"""Posting to a receiver as the platform does."""
+"""Posting to a receiver as a sender does."""
 
-import time
 import uuid
 from urllib.parse import urlsplit
 
@@ -9,22 +8,23 @@ import msgspec
 
 from pagehook.project.documents import Document
 from pagehook.project.folders import Folders
-from pagehook.project.routes import DEFAULT_PORT, DELIVERY_PATH
+from pagehook.project.problems import SetupError
+from pagehook.project.routes import DEFAULT_PORT
 from pagehook.project.settings import Settings
-from pagehook.senders.autopseo import signatures
+from pagehook.senders.events import RefusalError, Sender
 from pagehook.system.clock import now
 
 NO_ANSWER = (httpx2.HTTPError, httpx2.InvalidURL)
 _ANSWER_SECONDS = 10
 
 
-def webhook_url(folders: Folders, url: str | None, port: int | None) -> str:
+def webhook_url(folders: Folders, url: str | None, port: int | None, path: str) -> str:
     if url is None:
         url = f"http://127.0.0.1:{port or DEFAULT_PORT}"
         if port is None and folders.local_url.is_file():
             url = folders.local_url.read_text() or url
     url = url if "://" in url else f"https://{url}"
-    return url if urlsplit(url).path.strip("/") else url.rstrip("/") + DELIVERY_PATH
+    return url if urlsplit(url).path.strip("/") else url.rstrip("/") + path
 
 
 def envelope(settings: Settings, event: str, **payload: object) -> Document:
@@ -34,17 +34,17 @@ def envelope(settings: Settings, event: str, **payload: object) -> Document:
 
 
 class SigningClient:
-    def __init__(self, url: str, secret: str) -> None:
+    def __init__(self, url: str, sender: Sender, secret: str) -> None:
         self.url = url
+        self._sign = sender.sign
         self._secret = secret
         is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
         self._client = httpx2.Client(timeout=_ANSWER_SECONDS, trust_env=not is_local)
 
-    def post(self, body: Document) -> httpx2.Response:
-        data, timestamp = msgspec.json.encode(body), str(int(time.time()))
-        headers = {
-            "content-type": "application/json",
-            signatures.TIMESTAMP_HEADER: timestamp,
-            signatures.SIGNATURE_HEADER: signatures.sign_delivery(self._secret, timestamp, data),
-        }
+    def post(self, body: Document | bytes) -> httpx2.Response:
+        data = body if isinstance(body, bytes) else msgspec.json.encode(body)
+        try:
+            headers = self._sign(self._secret, data) | {"content-type": "application/json"}
+        except RefusalError as error:
+            raise SetupError(str(error)) from None
         return self._client.post(self.url, content=data, headers=headers)

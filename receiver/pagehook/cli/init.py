@@ -21,7 +21,9 @@ Connect AutoPSEO:
        Your site's address:           {base_url}
   3. Choose "Save and send a test". This first ping fails: you have no secret yet.
   4. Copy the "Signing secret" into .env as AUTOPSEO_SECRET. No restart is needed.
-  5. Choose "Send a test". Every command should show as Connected."""
+  5. Choose "Send a test". Every command should show as Connected.
+
+For Ghost, or anything else that can POST, add a [senders.NAME] table to pagehook.toml."""
 
 
 @click.command("init")

@@ -19,6 +19,7 @@ _COMMANDS = {
     "serve": "Receive deliveries, rebuild on every change and serve the site.",
     "build": "Build the site.",
     "send": "Sign and post a ping, a sample article or a JSON file.",
+    "sync": "Bring in what a Ghost has published, and take down what it has not.",
     "edit": "Correct an article, compare it with the delivered text, or revert it.",
     "review": "List the deliveries that are held, and approve or reject them.",
     "history": "List an article's versions, and compare or restore them.",
@@ -28,7 +29,7 @@ _COMMANDS = {
     "deploy": "Send what changed to a bucket, a folder or your own command.",
     "status": "Show what has arrived and what is live, or one article's story.",
     "alerts": "Show AutoPSEO's alerts and reports.",
-    "doctor": "Check the set-up as AutoPSEO would.",
+    "doctor": "Check the set-up as each sender would.",
 }
 
 
@@ -65,7 +66,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="pagehook")
 @click.option("--site", metavar="DIR", expose_value=False, callback=remember_site, hidden=True)
 def main() -> None:
-    """A static site generator fed by AutoPSEO's webhooks."""
+    """A static site generator fed by webhooks."""
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # Addresses are file names, so the output would otherwise depend on the locale.
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})

@@ -1,9 +1,9 @@
-"""Trying a receiver from outside, as the platform would."""
+"""Trying a receiver from outside, as its senders would."""
 
 import ipaddress
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin, urlsplit
 
@@ -14,11 +14,18 @@ from pagehook.cli.client import NO_ANSWER, SigningClient, envelope
 from pagehook.cli.samples import command_samples
 from pagehook.project import limits
 from pagehook.project.documents import Document, decode_document
-from pagehook.project.problems import ContentError
+from pagehook.project.folders import Folders
+from pagehook.project.problems import ContentError, SetupError
 from pagehook.project.routes import DELIVERY_PATH
+from pagehook.project.secrets import read_secret
+from pagehook.project.senders import GhostSettings, content_key_of
 from pagehook.project.settings import Settings
+from pagehook.senders.events import Sender
+from pagehook.senders.ghost.content_api import ContentApi, ListingError
+from pagehook.senders.items import PING
 
 _SKEW_SECONDS = 60
+_START = "Start `pagehook serve`, or check the address, its DNS and its certificate"
 _SET_CLOCK = "Set the clock that is wrong: timedatectl set-ntp true"
 
 
@@ -42,8 +49,52 @@ def check_receiver(client: SigningClient, settings: Settings) -> Iterator[Findin
                 yield _test(client, settings, command, sample)
             yield _check_body_limit(client, settings)
     except NO_ANSWER as error:
-        fix = "Start `pagehook serve`, or check the address, its DNS and its certificate"
-        yield Finding("failed", "receiver", f"no answer from {client.url}: {error}", fix)
+        yield Finding("failed", "receiver", f"no answer from {client.url}: {error}", _START)
+
+
+def check_sender(client: SigningClient, sender: Sender) -> Iterator[Finding]:
+    check = f"{sender.name}: ping"
+    try:
+        response = client.post(PING)
+    except NO_ANSWER as error:
+        yield Finding("failed", check, f"no answer from {client.url}: {error}", _START)
+    except SetupError as error:
+        yield Finding("failed", check, str(error), f"Mend {sender.secret} in .env")
+    else:
+        answer = _answer(response)
+        detail = _with_details(f"{client.url} answered {response.status_code}", answer)
+        if answer.get("sender") == sender.name:
+            yield Finding("ok", check, client.url)
+        elif answer.get("error") in ("bad_signature", "no_secret"):
+            yield Finding(
+                "failed",
+                check,
+                detail,
+                f"Give the receiver this {sender.secret}, and a right clock",
+            )
+        else:
+            yield Finding(
+                "failed", check, detail, f"Proxy {sender.path} to `pagehook serve`, with no login"
+            )
+
+
+def check_content_apis(folders: Folders, settings: Settings) -> Iterator[Finding]:
+    for name, given in settings.senders.items():
+        if not isinstance(given, GhostSettings):
+            continue
+        check, fix = (
+            f"{name}: sync",
+            f"Put the integration's Content API key in .env as {content_key_of(name)}",
+        )
+        if not (key := read_secret(folders, content_key_of(name))):
+            yield Finding("warning", check, "without a key, a lost webhook is never made good", fix)
+            continue
+        try:
+            with closing(ContentApi(given.origin, key)) as api:
+                next(api.listing("posts", per_request=1))
+            yield Finding("ok", check, given.origin)
+        except ListingError as error:
+            yield Finding("failed", check, str(error), f"Check its origin. {fix}")
 
 
 def _answer(response: httpx2.Response) -> Document:

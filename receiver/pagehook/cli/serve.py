@@ -11,6 +11,7 @@ import uvicorn
 from starlette.applications import Starlette
 
 from pagehook.cli.options import WrongSetup, site_option
+from pagehook.project.expectations import uses_autopseo
 from pagehook.project.folders import Folders
 from pagehook.project.routes import DEFAULT_PORT, DELIVERY_PATH, DESK_PORT, JOIN_PATH, announce
 from pagehook.project.settings import load_settings
@@ -46,7 +47,14 @@ class _Server(uvicorn.Server):
 
 @click.command("serve")
 @site_option
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    envvar="PORT",
+    show_envvar=True,
+)
 @click.option("--bind", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-build", is_flag=True, help="Run the receiver alone.")
 @click.option(
@@ -77,9 +85,13 @@ def command(
     listener = socket.socket(fileno=int(inherited)) if inherited else _listen(bind, port)
     listener.set_inheritable(False)
     url = _url_of(listener)
+    paths = [DELIVERY_PATH] if uses_autopseo(folders, settings) else []
+    paths += [f"/hooks/{name}" for name in settings.senders]
     site = "" if no_build else f"; the site is at {url}{settings.href('')}"
     site += ". This is a preview: it does not deploy, back up or notify" if reload else ""
-    logging.getLogger("pagehook").info("Receiving at %s%s%s", url, DELIVERY_PATH, site)
+    logging.getLogger("pagehook").info(
+        "Receiving at %s%s", ", ".join(url + path for path in paths), site
+    )
 
     def stop_for_upgrade() -> None:
         server.is_upgraded = server.should_exit = True

@@ -43,7 +43,13 @@ def _show_overview(state: Overview) -> None:
     ping = f"{_time(state.last_ping)} UTC" if state.last_ping else "none from AutoPSEO yet"
     waiting = f"{counted(state.unbuilt_changes, 'change')} waiting; is `pagehook serve` running?"
     echo_line(f"Articles:   {state.articles:,} stored")
-    echo_line(f"Last ping:  {ping}")
+    if state.uses_autopseo:
+        echo_line(f"Last ping:  {ping}")
+    for each in state.senders:
+        last = f"last heard {_time(each.last)} UTC" if each.last else "nothing has arrived yet"
+        echo_line(
+            f"Sender:     {each.name} ({each.kind}), {counted(each.articles, 'article')}, {last}"
+        )
     failing = {trouble.part: trouble.reason for trouble in state.troubles}
     build = waiting if state.unbuilt_changes else "up to date"
     echo_line(f"Build:      {'failing; see Problems' if failing.pop('build', '') else build}")

@@ -5,7 +5,7 @@ from starlette.responses import RedirectResponse, Response
 from pagehook.admin import edit, history, pages, publishing
 from pagehook.admin.comparison import compare_files
 from pagehook.admin.edit import Saved
-from pagehook.admin.finder import CORRECTED, Query, State, sender_of
+from pagehook.admin.finder import CORRECTED, Query, State
 from pagehook.admin.story import story
 from pagehook.content.model.cards import ArticleCard, HeldCard
 from pagehook.content.model.page_names import split_page_name
@@ -82,7 +82,7 @@ def show(visit: Visit) -> Response:
         was_public=bool(card.delivery) or any(e.outcome == "taken down" for e in told.events),
         file=file,
         card=card,
-        sender=sender_of(card),
+        sender=card.sender,
         told=told,
         files=files,
         held=held if isinstance(held, HeldCard) else None,

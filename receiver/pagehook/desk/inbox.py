@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from starlette.responses import Response
 
 from pagehook.admin import review
@@ -130,24 +131,22 @@ def replay(visit: Visit) -> Response:
     visit.site.note(Entry("refusal", outcome, article=entry.article, path=entry.path))
     if reason := visit.desk.serving.replay(entry.kept, overwrite):
         raise ContentError(f"it was refused again: {reason}")
-    if entry.kept in (each.kept for each in _refused(visit)):  # a later one has overtaken it
-        _dismiss(visit, entry)
+    _dismiss(visit, entry.kept)  # if a later one has overtaken it
     return visit.done(
         "The delivery is in" + (". History keeps your text" if overwrite else ""), "/"
     )
 
 
-def _dismiss(visit: Visit, entry: Entry) -> None:
-    visit.site.note(
-        Entry(
-            "refusal", "dismissed", article=entry.article, path=entry.path, delivery=entry.delivery
-        )
-    )
+def _dismiss(visit: Visit, kept: str) -> None:
+    for each in _refused(visit):
+        if each.kept == kept:
+            names = Entry("refusal", "dismissed", article=each.article, path=each.path)
+            visit.site.note(replace(names, delivery=each.delivery))
 
 
 def dismiss(visit: Visit) -> Response:
     if visit["kept"]:
-        _dismiss(visit, _entry(visit))
+        _dismiss(visit, _entry(visit).kept)
         return visit.done("The delivery is set aside", "/")
     known = {name for name, _ in islice(newest_alerts(visit.desk.folders), _ALERTS_SHOWN)}
     for name in known.intersection(visit.values.getlist("alert")):

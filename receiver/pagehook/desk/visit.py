@@ -15,12 +15,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from pagehook.admin import edit
 from pagehook.admin.access import Passes
 from pagehook.admin.edit import OpenArticle
-from pagehook.admin.finder import SITE, Finder
+from pagehook.admin.finder import Finder
 from pagehook.admin.locate import OpenSite
 from pagehook.admin.waiting import in_zone
 from pagehook.content.store import Store
 from pagehook.desk.guard import DeniedError, csrf_token
 from pagehook.project.folders import Folders
+from pagehook.project.senders import AUTOPSEO, SITE
 from pagehook.project.settings import CurrentSettings, Settings
 from pagehook.site.previews import Previewed
 from pagehook.site.report import counted
@@ -54,7 +55,7 @@ def sentence(text: object) -> str:
 
 
 def sender_name(name: str) -> str:
-    return {SITE: "Written here", "autopseo": "AutoPSEO"}.get(name, name)
+    return {SITE: "Written here", AUTOPSEO: "AutoPSEO"}.get(name, name)
 
 
 @jinja2.pass_context

@@ -1,6 +1,8 @@
 """What a sender's module is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+import hmac
+from codecs import BOM_UTF8
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -35,12 +37,20 @@ class Post:
         raise RefusalError(503, "no_secret", lacking_secret(name))
 
     def document(self) -> Document:
-        try:
-            document = decode_document(self.body)
-            without_nulls(document)  # refuses nesting that later steps could not follow
-        except ContentError as error:
-            raise RefusalError(400, "bad_json", str(error)) from None
-        return document
+        return _document(self.body)
+
+    def json(self) -> Document | list[object]:
+        body = self.body.removeprefix(BOM_UTF8).lstrip()
+        return list(_document(b'{"": %b}' % body)[""]) if body[:1] == b"[" else _document(body)
+
+
+def _document(body: bytes) -> Document:
+    try:
+        document = decode_document(body)
+        without_nulls(document)  # refuses nesting that later steps could not follow
+    except ContentError as error:
+        raise RefusalError(400, "bad_json", str(error)) from None
+    return document
 
 
 class Answer(NamedTuple):
@@ -53,6 +63,13 @@ class Answer(NamedTuple):
     has_cover: bool = False  # one may need copying
     noticed: bool = False  # a notice may be waiting
     obstacle: Exception | None = None  # why a genuine request got 503
+    items: Sequence["ItemAnswer"] = ()  # for the journal, if it names the articles itself
+
+
+class ItemAnswer(NamedTuple):
+    article: str
+    path: str
+    answer: Answer
 
 
 # Only writing takes the lock, so a long export never makes a delivery wait.
@@ -69,6 +86,7 @@ class Event:
     id: str = ""
     article: str = ""
     path: str = ""
+    sender: str = ""  # unless it is AutoPSEO
     site_id: str = ""  # the sender's name for us, which is in all its posts and no stranger's
     folder: Path | None = None  # where it is written, if not to the store
     is_journaled: bool = True
@@ -77,6 +95,9 @@ class Event:
     @property
     def writes(self) -> bool:
         return self.access == "write"
+
+
+Signer = Callable[[str, bytes], dict[str, str]]  # from a secret and a body to the headers
 
 
 class Sender(NamedTuple):
@@ -88,6 +109,10 @@ class Sender(NamedTuple):
     secret: str = ""  # the name of one that must be set
     when_refused: str = ""  # for the owner, if its own posts get 401 for this {reason}
     when_silent: str = ""  # for the owner, if it has sent nothing since this {day}
+    name: str = ""  # in the settings, if it is there
+    # For `send` and `doctor`. A sample publishes or withdraws; a mapping has none.
+    sign: Signer = lambda secret, body: {}
+    sample: Callable[[bool], Document | None] = lambda publishes: None
 
 
 class RefusalError(Exception):
@@ -96,6 +121,14 @@ class RefusalError(Exception):
         super().__init__(detail)
         self.status = status
         self.answer = Answer(status, {"error": code, "details": [detail]}, code, detail)
+
+
+def is_same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode(errors="replace"))
+
+
+def forged(reason: str) -> RefusalError:
+    return RefusalError(401, "bad_signature", reason)
 
 
 def stored_answer(outcome: Outcome, fields: Document) -> Answer:

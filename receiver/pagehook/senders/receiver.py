@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 
 import msgspec
 
@@ -15,18 +16,16 @@ from pagehook.content.changes.door import Change, Door, Outcome, Verdict
 from pagehook.content.store import Store, UnreadableError
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
+from pagehook.project.limits import ID_CHARACTERS
 from pagehook.project.notices import Notices
 from pagehook.project.problems import SetupError
-from pagehook.project.settings import CurrentSettings
-from pagehook.senders.autopseo import alerts, commands
-from pagehook.senders.events import Answer, Event, Post, RefusalError
+from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.senders.events import Answer, Event, ItemAnswer, Post, RefusalError, Sender
+from pagehook.senders.table import BUILT_IN, senders_of
 from pagehook.system.digests import digest, safe_name
-from pagehook.system.durable import write_durably
+from pagehook.system.durable import read_if_present, write_durably
 
 log = logging.getLogger("pagehook")
-
-# The journal lists strangers under these names.
-SENDERS = {"delivery": commands.SENDER, "alert": alerts.SENDER}
 
 _CATALOGUE_SECONDS = 3
 _STRANGERS_PER_HOUR = 60  # anyone can send a bad signature, so they may not fill the disk
@@ -40,6 +39,12 @@ def _refusal(error: Exception) -> RefusalError:
     if not isinstance(error, _PASSING):
         log.exception("Unexpected error while handling a delivery")
     return RefusalError(503, "unavailable", getattr(error, "strerror", None) or str(error))
+
+
+def sender_of_kept(file: str) -> str:
+    """By the folder in which a refused delivery lies."""
+    folder = PurePath(file).parent
+    return folder.name if folder.parent.name == "refused" else "delivery"
 
 
 class _Overwriting(Door):
@@ -57,10 +62,17 @@ class Receiver:
         self.journal = Journal(folders)
         self.notices = Notices(folders, lambda: bool(self.settings.get().notify))
         self._clock = clock
-        self._strangers = (0, 0)  # the hour, and how many were logged in it
+        self._strangers: dict[str, tuple[int, int]] = {}  # the hour, and how many were logged in it
+        self._senders: tuple[Settings, dict[str, Sender]] | None = None
         self._scan_lock = threading.Lock()
         self._scan: threading.Thread | None = None
         self._scanned = False
+
+    def senders(self) -> dict[str, Sender]:
+        settings = self.settings.get()
+        if self._senders is None or self._senders[0] is not settings:
+            self._senders = (settings, senders_of(settings))
+        return self._senders[1]
 
     def deliver(self, headers: Mapping[str, str], body: bytes, sender: str = "delivery") -> Answer:
         opened = self.open(headers, body, sender)
@@ -70,8 +82,9 @@ class Receiver:
         """Verify and translate. This waits for nothing, and answers what needs no disk."""
         try:
             post = Post(headers, body, self._clock(), self.folders)
-            SENDERS[sender].verify(post)
-            event = SENDERS[sender].event_of(post)
+            found = self.senders()[sender]
+            found.verify(post)
+            event = found.event_of(post)
         except Exception as error:
             return self.turn_away(sender, _refusal(error))
         return self.handle(event, body) if event.access == "none" and not event.folder else event
@@ -84,27 +97,38 @@ class Receiver:
             refusal = _refusal(error)
             answer = refusal.answer._replace(obstacle=error if refusal.status == 503 else None)
         answer = event.reword(answer)
-        entry = Entry(
-            event.command[:100],
-            answer.outcome,
-            status=answer.status,
-            article=event.article,
-            path=event.path,
-            delivery=event.id,
-            detail=answer.detail,
+        is_refused = False
+        for article, path, own in answer.items or [ItemAnswer(event.article, event.path, answer)]:
+            entry = Entry(
+                event.command[:100],
+                own.outcome,
+                status=own.status,
+                article=article[:ID_CHARACTERS],
+                path=path,
+                delivery=event.id,
+                detail=own.detail,
+                sender=event.sender,
+            )
+            if own.notice:
+                self.notices.post(*own.notice)
+            if own.status in (409, 422):
+                self._keep_refused(entry, None if is_refused else body)
+                is_refused = True
+            self._report(entry, keep=event.is_journaled)
+        is_news = (
+            answer.outcome == Verdict.HELD
+            or bool(answer.items[1:])
+            or self.settings.get().notify_published
         )
-        if answer.notice:
-            self.notices.post(*answer.notice)
-        if is_refused := answer.status in (409, 422):
-            self._keep_refused(entry, body)
-        self._report(entry, keep=event.is_journaled)
-        is_news = answer.outcome == Verdict.HELD or self.settings.get().notify_published
         return answer._replace(noticed=is_refused or is_news or bool(answer.notice))
 
     def replay(self, kept: str, *, overwrite: bool) -> Answer:
         """Try a refused delivery again. It was verified when it came."""
-        body = (self.folders.root / kept).read_bytes()
-        event = SENDERS["delivery"].event_of(Post({}, body, self._clock(), self.folders))
+        file, name = self.folders.root / kept, sender_of_kept(kept)
+        if name not in self.senders():
+            raise SetupError(f"pagehook.toml no longer has [senders.{name}]")
+        body = file.read_bytes()
+        event = self.senders()[name].event_of(Post({}, body, file.stat().st_mtime, self.folders))
         if overwrite:
             respond = event.respond
             event = replace(event, respond=lambda door: respond(_Overwriting(**vars(door))))
@@ -113,10 +137,14 @@ class Receiver:
     def turn_away(self, sender: str, refusal: RefusalError) -> Answer:
         """Answer a request that is not known to be genuine."""
         hour, answer = int(self._clock() // 3600), refusal.answer
-        count = self._strangers[1] + 1 if self._strangers[0] == hour else 1
-        self._strangers = (hour, count)
+        last_hour, count = self._strangers.get(sender, (0, 0))
+        count = count + 1 if last_hour == hour else 1
+        self._strangers[sender] = (hour, count)
         if count <= _STRANGERS_PER_HOUR and answer.status != 405:
-            self._report(Entry(sender, answer.outcome, status=answer.status, detail=answer.detail))
+            entry = Entry(sender, answer.outcome, status=answer.status, detail=answer.detail)
+            if sender not in BUILT_IN:
+                entry.event, entry.sender = "delivery", sender
+            self._report(entry)
         return answer
 
     def try_again(self, event: Event) -> None:
@@ -164,13 +192,20 @@ class Receiver:
             if not (self._scanned and self.store.catalogue.is_filled()):
                 raise RefusalError(503, "unavailable", "The site is still reading its content.")
 
-    def _keep_refused(self, entry: Entry, body: bytes) -> None:
-        name = safe_name(entry.delivery) if entry.delivery else digest(body)
-        entry.kept = f"private/refused/{name}.json"
+    def _keep_refused(self, entry: Entry, body: bytes | None) -> None:
+        """Without a body, that is kept already, for another item of its batch."""
+        name = safe_name(entry.delivery) if entry.delivery else digest(body or b"")
+        entry.kept = f"{PurePath('private/refused', entry.sender, name)}.json"
+        file = self.folders.root / entry.kept
         with suppress(OSError):
-            write_durably(self.folders.root / entry.kept, body)
+            if (
+                body is not None and read_if_present(file) != body
+            ):  # its time is that of its arrival
+                write_durably(file, body)
         kind = "conflict" if entry.outcome == "conflict" else "refusal"
-        self.notices.post(kind, name, msgspec.to_builtins(entry) | {"text": entry.summary()})
+        self.notices.post(
+            kind, name + entry.sender, msgspec.to_builtins(entry) | {"text": entry.summary()}
+        )
 
     def _report(self, entry: Entry, *, keep: bool = True) -> None:
         if keep:

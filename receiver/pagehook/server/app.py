@@ -11,21 +11,21 @@ import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from functools import partial
 
 import msgspec
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Match, Route
+from starlette.types import Scope
 
 from pagehook.project.routes import HEALTH_PATH
 from pagehook.senders.events import Answer, Event, RefusalError
-from pagehook.senders.receiver import SENDERS
 from pagehook.server.service import Service
 from pagehook.server.uploads import Upload, Uploads
 
+_UNKNOWN = "pagehook.toml has no [senders.NAME] for this address."
 _QUEUE_SECONDS = 4
 _VERIFIED_INLINE = 256 * 1024  # so that a ping never queues behind deliveries for a thread
 
@@ -49,7 +49,15 @@ class _Hooks:
         # Writes take turns anyway, and one thread keeps one catalogue connection warm.
         self._writer = ThreadPoolExecutor(1)
 
-    async def respond(self, sender: str, request: Request) -> Response:
+    def sender_at(self, name: str) -> str | None:
+        path = f"/hooks/{name.removesuffix('/')}"  # senders follow no redirect
+        return next(
+            (key for key, each in self._receiver.senders().items() if each.path == path), None
+        )
+
+    async def respond(self, request: Request) -> Response:
+        if not (sender := self.sender_at(request.path_params["name"])):
+            return _json(404, {"error": "unknown_sender", "details": [_UNKNOWN]})
         try:
             answer = await self._deliver(sender, request)
         except RefusalError as refusal:
@@ -58,7 +66,7 @@ class _Hooks:
 
     async def _deliver(self, sender: str, request: Request) -> Answer:
         in_thread = asyncio.get_running_loop().run_in_executor
-        async with self._uploads.taking(request, SENDERS[sender]) as upload:
+        async with self._uploads.taking(request, self._receiver.senders()[sender]) as upload:
             if upload.size > _VERIFIED_INLINE:
                 opened = await in_thread(self._verifier, self._open, sender, request, upload)
             else:
@@ -77,7 +85,7 @@ class _Hooks:
     def _open(self, sender: str, request: Request, upload: Upload) -> tuple[Event, bytes] | Answer:
         body = upload.read()
         opened = self._receiver.open(request.headers, body, sender)
-        self._service.reception.opened(SENDERS[sender], opened, body)
+        self._service.reception.opened(self._receiver.senders()[sender], opened, body)
         return opened if isinstance(opened, Answer) else (opened, body)
 
     def _handle(self, sender: str, event: Event, body: bytes, deadline: float = math.inf) -> Answer:
@@ -88,6 +96,22 @@ class _Hooks:
             answer = self._receiver.handle(event, body)
         self._service.reception.handled(event, len(body), answer)
         return answer
+
+
+class _HooksRoute(Route):
+    """Senders come and go with the settings. The site may have pages below /hooks too."""
+
+    def __init__(self, hooks: _Hooks) -> None:
+        # Naming no methods lets them all through, to be refused in JSON.
+        super().__init__("/hooks/{name:path}", hooks.respond, methods=[])
+        self._hooks = hooks
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        match, found = super().matches(scope)
+        is_a_look = match is Match.FULL and scope["method"] in ("GET", "HEAD")
+        if is_a_look and not self._hooks.sender_at(found["path_params"]["name"]):
+            return Match.NONE, {}
+        return match, found
 
 
 def create_app(service: Service) -> Starlette:
@@ -104,14 +128,7 @@ def create_app(service: Service) -> Starlette:
         finally:
             service.stop()
 
-    hooks = _Hooks(service)
-    routes = [
-        # Naming no methods lets them all through, to be refused in JSON.
-        Route(sender.path + end, partial(hooks.respond, name), methods=[])
-        for name, sender in SENDERS.items()
-        for end in ("", "/")  # senders follow no redirect
-    ]
-    routes.append(Route(HEALTH_PATH, health))
+    routes = [_HooksRoute(_Hooks(service)), Route(HEALTH_PATH, health)]
     settings = service.receiver.settings
     if service.builder and service.drafts_builder:
         from pagehook.server.preview import Preview

@@ -1,19 +1,20 @@
-"""Copying covers from the vendor's host to content/media/, behind the pages."""
+"""Copying covers and other files from their senders to content/media/, behind the pages."""
 
 import logging
 import time
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from pagehook.content.model.article import Cover
 from pagehook.content.model.cards import ArticleCard, HeldCard
+from pagehook.content.model.remote_files import REMOTE_IMAGES
 from pagehook.content.store import Store
 from pagehook.project import limits
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import ContentError
-from pagehook.project.settings import CurrentSettings
+from pagehook.project.settings import CurrentSettings, Settings
 from pagehook.system.tasks import Backlog
 
 if TYPE_CHECKING:
@@ -25,7 +26,14 @@ DOWNLOAD_SECONDS = 30
 _REDIRECTS = 3
 
 
-def download(url: str, origins: list[str], seconds: float = DOWNLOAD_SECONDS) -> bytes:
+def download(
+    url: str,
+    origins: list[str],
+    seconds: float = DOWNLOAD_SECONDS,
+    *,
+    most: int = limits.IMAGE_BYTES,
+    setting: str = "cover_origins",
+) -> bytes:
     import httpx2
 
     deadline = time.monotonic() + seconds
@@ -35,7 +43,7 @@ def download(url: str, origins: list[str], seconds: float = DOWNLOAD_SECONDS) ->
         for _ in range(1 + _REDIRECTS):
             if (target.scheme, target.host, target.port) not in allowed:
                 origin = f"{target.scheme}://{target.netloc.decode()}"
-                raise ContentError(f"{origin} is not among the cover_origins in pagehook.toml")
+                raise ContentError(f"{origin} is not among the {setting} in pagehook.toml")
             with _client().stream("GET", target, timeout=seconds) as response:
                 if response.has_redirect_location:
                     target = target.join(response.headers["location"])
@@ -45,10 +53,8 @@ def download(url: str, origins: list[str], seconds: float = DOWNLOAD_SECONDS) ->
                 data = bytearray()
                 for chunk in response.iter_raw():  # raw, so that no small body inflates
                     data += chunk
-                    if len(data) > limits.IMAGE_BYTES:
-                        raise ContentError(
-                            f"it is larger than {limits.IMAGE_BYTES // limits.MIB} MiB"
-                        )
+                    if len(data) > most:
+                        raise ContentError(f"it is larger than {most // limits.MIB} MiB")
                     if time.monotonic() > deadline:
                         raise ContentError(f"it took more than {seconds:g} s")
                 return bytes(data)
@@ -67,8 +73,88 @@ def _client() -> "httpx2.Client":
 class _Download(NamedTuple):
     article: str
     path: str
-    cover: Cover
+    sender: str
+    files: dict[str, str]  # the URL of each, by its name among the site's media
     origins: list[str]
+
+
+def _download_for(store: Store, settings: Settings, source: str) -> _Download | None:
+    card = store.catalogue.card(source)
+    card = card.article if isinstance(card, HeldCard) else card  # its link may not last
+    if not isinstance(card, ArticleCard):
+        return None
+    if card.remote_files:
+        given = settings.senders.get(card.sender)
+        origins = given.all_origins() if given else []
+        return _Download(card.id, card.path, card.sender, card.remote_files, origins)
+    files = {card.cover.media: card.cover.url} if card.cover else {}
+    return _Download(card.id, card.path, "", files, settings.cover_origins) if files else None
+
+
+def _copy_all(
+    store: Store,
+    wanted: _Download,
+    before_cover: Callable[[bytes], None],
+    after: Callable[[], None],
+) -> None:
+    """One that fails stops no other."""
+    faults = []
+    for name, url in wanted.files.items():
+        store.catalogue.database.follow()
+        if store.catalogue.named(f"media:{name}"):
+            continue  # another article may have the same one
+        try:
+            file, data = _remote_file(wanted, name) if wanted.sender else _cover(wanted, name)
+        except ContentError as error:
+            faults.append(f"{url[:200]}: {error}" if wanted.sender else str(error))
+            continue
+        if not wanted.sender:
+            before_cover(data)
+        store.folders.require_content()
+        store.write(file, data)
+        after()
+    if faults:
+        raise ContentError("; ".join(faults[:3]))
+
+
+def _cover(wanted: _Download, name: str) -> tuple[str, bytes]:
+    from pagehook.content.formats.images import extension_of
+
+    if not name or name.startswith("/"):
+        raise ContentError("its sha256 is not 64 hex digits")
+    data = download(wanted.files[name], wanted.origins)
+    if sha256(data).hexdigest() != name:
+        raise ContentError("its SHA-256 is not the one that was delivered")
+    return f"media/{name}.{extension_of(data)}", data
+
+
+def _remote_file(wanted: _Download, path: str) -> tuple[str, bytes]:
+    from pagehook.content.formats.images import extension_of
+
+    fetch = partial(download, wanted.files[path], wanted.origins)
+    setting = f"origins of [senders.{wanted.sender}]"
+    if path.rpartition(".")[2] in REMOTE_IMAGES:
+        extension_of(data := fetch(setting=setting))
+    else:
+        data = fetch(10 * DOWNLOAD_SECONDS, most=limits.REMOTE_FILE_BYTES, setting=setting)
+    return path[1:], data
+
+
+def copy_missing(store: Store, settings: Settings, sender: str) -> list[str]:
+    """Now, for one sender's articles. The result is what failed."""
+
+    def copy(source: str) -> str:
+        wanted = _download_for(store, settings, source)
+        try:
+            if wanted and wanted.sender == sender:
+                _copy_all(store, wanted, lambda image: None, lambda: None)
+        except ContentError as error:
+            return f"content/{source}: {error}"
+        return ""
+
+    with ThreadPoolExecutor(CoverFetcher.at_once) as pool:
+        sources = sorted(set(store.catalogue.lacking("cover:", "media:")))
+        return [fault for fault in pool.map(copy, sources) if fault]
 
 
 class CoverFetcher(Backlog[_Download]):
@@ -85,38 +171,19 @@ class CoverFetcher(Backlog[_Download]):
         self._store = store
         self._settings = settings
         self._on_copied = on_copied
-        self._origins: list[str] = []
+        self._current = settings.get()
         self.before_storing: Callable[[bytes], None] = lambda image: None
 
     def wanted(self) -> list[str]:
-        self._origins = self._settings.get().cover_origins
+        self._current = self._settings.get()
         self._store.catalogue.database.follow()
         return self._store.catalogue.lacking("cover:", "media:")
 
     def version_of(self, source: str) -> _Download | None:
-        card = self._store.catalogue.card(source)
-        card = card.article if isinstance(card, HeldCard) else card  # its link may not last
-        if isinstance(card, ArticleCard) and card.cover:
-            return _Download(card.id, card.path, card.cover, self._origins)
-        return None
+        return _download_for(self._store, self._current, source)
 
     def work_on(self, source: str, wanted: _Download) -> None:
-        from pagehook.content.formats.images import extension_of
-
-        cover, store = wanted.cover, self._store
-        store.catalogue.database.follow()
-        if store.catalogue.named(f"media:{cover.media}"):
-            return  # another article has the same one
-        if not cover.media:
-            raise ContentError("its sha256 is not 64 hex digits")
-        data = download(cover.url, wanted.origins)
-        if sha256(data).hexdigest() != cover.media:
-            raise ContentError("its SHA-256 is not the one that was delivered")
-        extension = extension_of(data)
-        self.before_storing(data)
-        store.folders.require_content()
-        store.write(f"media/{cover.media}.{extension}", data)
-        self._on_copied()
+        _copy_all(self._store, wanted, self.before_storing, self._on_copied)
 
     def ended(self, wanted: _Download, reason: str, *, is_news: bool) -> None:
         if not is_news:

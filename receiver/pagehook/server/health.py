@@ -16,7 +16,7 @@ from pagehook.system.tasks import Task
 log = logging.getLogger("pagehook")
 
 _STALLED_SECONDS = 900
-_NAMES = ("build", "deploy", "receiver", "search", "backup", "notify", "upgrade")
+_NAMES = ("build", "deploy", "receiver", "search", "backup", "notify", "upgrade", "sync")
 
 
 class _Condition(NamedTuple):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Journal
 from pagehook.project.settings import CurrentSettings
-from pagehook.senders.receiver import SENDERS
+from pagehook.senders.table import BUILT_IN
 from pagehook.server.health import Health
 from pagehook.system.backoff import Backoff
 from pagehook.system.commands import Command, run_command
@@ -103,7 +103,7 @@ class SilenceCheck(Task):
         days = self._settings.get().silence_days
         last = self._journal.last_contact() if days and self._health.notices.are_wanted() else None
         if last and datetime.fromisoformat(last.time) < datetime.now(UTC) - timedelta(days):
-            for sender in SENDERS.values():
+            for sender in BUILT_IN.values():
                 if text := sender.when_silent.format(day=last.time[:10]):
                     self._health.tell("silence", last.time, text)
         return _SILENCE_CHECK_SECONDS

@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pagehook.project.expectations import needed_secrets
 from pagehook.project.secrets import lacking_secret, read_secret
 from pagehook.senders.events import Answer, Event, Sender
-from pagehook.senders.receiver import SENDERS, Receiver
+from pagehook.senders.receiver import Receiver
 from pagehook.server.health import Health
 from pagehook.system.durable import write_durably
 from pagehook.system.tasks import Task, reason_of
@@ -45,14 +46,14 @@ class Reception(Task):
         super().__init__()
         self._receiver = receiver
         self._folders = receiver.folders
-        self._secrets = [each.secret for each in SENDERS.values() if each.secret and needs_secret]
+        self._needs_secret = needs_secret
         self._part = health.part("receiver")
         self._lock = threading.Lock()
         self._blocked: dict[str, _Blocked] = {}
         self._mismatch: _Mismatch | None = None
         self._setup_fault: tuple[str, str] | None = None
         self._reported: tuple[str, str] | None = None
-        self._site_id_file = self._folders.private / "property-id"
+        self._site_id_file = self._folders.property_id
         self._site_id = b""
         with suppress(OSError):
             self._site_id = self._site_id_file.read_bytes()
@@ -108,7 +109,8 @@ class Reception(Task):
         except Exception as error:
             return "store", reason_of(error)
         try:
-            for name in self._secrets:
+            settings = self._receiver.settings.get()
+            for name in needed_secrets(self._folders, settings) if self._needs_secret else ():
                 if not read_secret(self._folders, name):
                     return "secret", lacking_secret(name)
         except Exception as error:

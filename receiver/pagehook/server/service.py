@@ -1,6 +1,6 @@
 """Everything that `serve` runs, and how one part's news reaches the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from pagehook.server.covers import CoverFetcher
 from pagehook.server.health import Health
 from pagehook.server.notifier import Notifier, SilenceCheck
 from pagehook.server.reception import Reception
+from pagehook.server.syncing import SyncTask
 from pagehook.server.upgrades import Upgrades
 from pagehook.server.versions import VersionKeeper
 from pagehook.server.watcher import Watcher
@@ -29,9 +30,10 @@ class Service:
         *,
         build: bool = True,
         preview: bool = False,
+        watch: bool = True,
         on_upgraded: Callable[[], None] | None = None,
     ) -> None:
-        """Nothing leaves a `preview`: it has no deployer, no backup and no notices."""
+        """Nothing leaves a `preview`: it has no deployer, backup, sync or notices."""
         if preview:
             mute_notices()
         self.receiver = receiver = Receiver(folders)
@@ -44,23 +46,26 @@ class Service:
         self.builder: LiveBuilder | None = None
         self.drafts_builder: LiveBuilder | None = None
         self._builders: list[LiveBuilder] = []
+        self._retried: dict[str, Task] = {"covers": self._covers, "receiver": self.reception}
         # They start in this order, and stop in the other.
-        self._tasks: list[Task | Watcher] = [Watcher(folders, self.changed), self._covers]
+        self._tasks: list[Task | Watcher] = [Watcher(folders, self.changed)] if watch else []
+        self._tasks.append(self._covers)
+        self._started: list[Task | Watcher] = []
         if build:
             self._add_builder(folders, preview=preview)
-        self._retried: dict[str, Task] = {"covers": self._covers, "receiver": self.reception}
         if not preview:
             self._backup = BackupTask(folders, settings, health)
             self._keeper = VersionKeeper(receiver.store, settings)
+            self._retried["notify"] = notifier = Notifier(folders, settings, health)
             self._tasks += [
-                self._retried.setdefault("notify", Notifier(folders, settings, health)),
+                notifier,
                 SilenceCheck(receiver.journal, settings, health),
                 self._backup,
                 self._keeper,
+                SyncTask(folders, settings, health, self.stored_elsewhere),
             ]
         if on_upgraded:
             self._tasks.append(Upgrades(health, on_upgraded))
-        self._tasks += [self.reception, health]
 
     def _add_builder(self, folders: Folders, *, preview: bool) -> None:
         """Imports are local, so that the receiver alone loads none of the builder."""
@@ -83,13 +88,28 @@ class Service:
         self._tasks.append(task)
 
     def start(self) -> None:
+        self.start_receiving()
+        self.start_background()
+
+    def start_receiving(self, *more: Task) -> None:
         self.receiver.start_scan()
-        for task in self._tasks:
+        self._start([self.reception, self.health, *more])
+
+    def start_background(self) -> None:
+        self._start(self._tasks)
+
+    def _start(self, tasks: Sequence[Task | Watcher]) -> None:
+        for task in tasks:
+            self._started.append(task)
             task.start()
 
     def stop(self) -> None:
-        for task in reversed(self._tasks):
-            task.stop()
+        while self._started:
+            self._started.pop().stop()
+
+    def stored_elsewhere(self) -> None:
+        """By another process."""
+        self.answered(Answer(200, {}, changed=True, has_cover=True, noticed=True))
 
     def answered(self, answer: Answer) -> None:
         if answer.changed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pagehook.content.changes.door import (
     Decision,
@@ -14,11 +14,12 @@ from pagehook.content.changes.door import (
 )
 from pagehook.content.changes.salvage import salvage
 from pagehook.content.changes.step import Step, require_free_address, valid_id
-from pagehook.content.delivered import with_switches_of
+from pagehook.content.delivered import delivered_text, with_switches_of
 from pagehook.content.held import Held, find_held, propose
 from pagehook.content.model.article import Location
 from pagehook.content.model.bookkeeping import Review
 from pagehook.content.model.cards import Adoption, adoption_file
+from pagehook.content.model.merging import merge
 from pagehook.content.model.record import BOOKKEEPING, OWNER_KEYS, Record
 from pagehook.content.model.validation import validate
 from pagehook.content.store import Store, Stored, UnreadableError
@@ -35,12 +36,17 @@ _OUR_KEYS = (BOOKKEEPING, *OWNER_KEYS)
 
 @dataclass(frozen=True)
 class Publish:
-    """Create or replace, unless that would overwrite an edit that the sender has not seen."""
+    """Create or replace, unless that would overwrite an edit that the sender has not seen.
+
+    AutoPSEO is then refused, and reads the edit. No other sender can, so its update is held.
+    """
 
     document: Document
     stamp: Stamp
     based_on: str = ""  # the version that the sender last read
     overwrites: bool = False  # a person has chosen it over any edit
+    sender: str = ""
+    times: dict[str, str] = field(default_factory=dict)  # for `Bookkeeping.languages`
 
     def decide(self, store: Store, settings: Settings) -> Decision:
         article_id = valid_id(self.document.get("id"))
@@ -48,43 +54,72 @@ class Publish:
         with rejecting_invalid():
             validate(incoming)
         stored = store.find(article_id)
-        held = find_held(store, article_id, stored)
-        step = Step(store, settings, article_id, stored, held)
-        books, document = step.books, incoming.document
+        step = Step(store, settings, article_id, stored, find_held(store, article_id, stored))
+        step.require_sender(self.sender)
         if decision := step.unless_newer(self.stamp):
             return decision
-
-        live, delivered_before = stored.record if stored else None, books.version
+        books, delivered_before = step.books, step.books.version
         books.advance(*self.stamp)
+        books.languages = books.languages | self.times
         books.unpublished, books.redirect_to, books.displaced_edit = False, "", ""
         books.version, books.path = incoming.version, incoming.article.path
         books.first_occurred_at = books.first_occurred_at or self.stamp.occurred_at
-        details = {key: document[key] for key in _DETAILS if key in document}
+        live = stored.record if stored else None
         is_reviewed = _is_reviewed(settings, incoming, live) and incoming.live
-        seen = {incoming.version, self.based_on}
-        if held and is_reviewed and incoming.version == held.books.version:
-            review = held.review
-            if live and live.version == self.based_on:
-                review = Review(live.document, live.version, review.rejected_by)
-            if not (held.record.edited and held.record.version == self.based_on):
-                return step.hold(held.record.document | details, incoming, review)
-        if self.overwrites:
-            seen |= {live.version} if live else set()
-        elif held:
-            seen |= _seen_through(held, stored, seen)
+        return self._held_again(step, incoming, is_reviewed) or self._new(
+            step, incoming, delivered_before, is_reviewed
+        )
 
-        verdict = Verdict.STORED
+    def _details(self) -> Document:
+        return {key: self.document[key] for key in _DETAILS if key in self.document}
+
+    def _held_again(self, step: Step, incoming: Record, is_reviewed: bool) -> Decision | None:
+        """The text that is held stays so, with its corrections or its rejection."""
+        held, live = step.held, step.stored.record if step.stored else None
+        waits = is_reviewed or (self.sender and live and live.edited)
+        if not (held and waits and incoming.version == held.books.version):
+            return None
+        if held.record.edited and held.record.version == self.based_on:
+            return None
+        review = held.review
+        if live and live.version == self.based_on:
+            review = Review(live.document, live.version, review.rejected_by)
+        return step.hold(held.record.document | self._details(), incoming, review)
+
+    def _seen(self, step: Step, incoming: Record) -> set[str]:
+        """The versions that it may replace."""
+        seen = {incoming.version, self.based_on}
+        if self.overwrites and step.stored:
+            return seen | {step.stored.record.version}
+        if step.held and not (self.overwrites or self.sender):
+            return seen | _seen_through(step.held, step.stored, seen)
+        return seen
+
+    def _new(self, step: Step, incoming: Record, before: str, is_reviewed: bool) -> Decision:
+        store, stored, books = step.store, step.stored, step.books
+        live, seen = stored.record if stored else None, self._seen(step, incoming)
+        document, verdict = incoming.document, Verdict.STORED
+        review, must_wait = Review(live.document, live.version) if live else Review(), False
         if stored and stored.record.edited and stored.record.version not in seen:
-            if incoming.version == delivered_before:
-                document, verdict = stored.record.document | details, Verdict.EDIT_KEPT
+            if incoming.version == before:
+                document, verdict = stored.record.document | self._details(), Verdict.EDIT_KEPT
             elif stored.record.unpublished:
                 books.displaced_edit = stored.place_in_history
+            elif self.sender:  # an approval merges the edit in, or else asks to overwrite it
+                delivered = delivered_text(store.folders, stored.record)
+                review, must_wait = Review(delivered or {}, before), True
             else:
                 raise RejectedError(Verdict.CONFLICT, "The page was changed on the site.")
         if verdict is Verdict.STORED:
-            require_free_address(store, incoming.article.path, stored)
-        if is_reviewed and _shows_more(step, Record(document, books)):
-            review = Review(live.document, live.version) if live else Review()
+            require_free_address(store, incoming.article.path, stored, self.sender)
+            held = step.held
+            if self.sender and held and held.is_waiting and held.record.edited:
+                delivered = delivered_text(store.folders, held.record) or {}
+                document = merge(delivered, held.record.document, document, insist=True)
+                must_wait = True
+        if must_wait and not incoming.live:  # what hides a text never waits
+            document, must_wait = incoming.document, False
+        if must_wait or (is_reviewed and _shows_more(step, Record(document, books))):
             return step.hold(document, incoming, review)
         if live and verdict is Verdict.STORED:
             document = with_switches_of(store.folders, live, document)
@@ -131,6 +166,8 @@ class Withdraw:
     path: str | None = None
     lang: str = ""
     langs: Sequence[str] = ()  # the original's too
+    sender: str = ""
+    times: dict[str, str] = field(default_factory=dict)  # for `Bookkeeping.languages`
 
     def decide(self, store: Store, settings: Settings) -> Decision:
         article_id, announced = valid_id(self.id), self._locations()
@@ -142,11 +179,13 @@ class Withdraw:
         with suppress(UnreadableError):  # it goes to history
             held = find_held(store, article_id, stored)
         step = Step(store, settings, article_id, stored, held)
+        step.require_sender(self.sender)
         books, current = step.books, stored.record if stored else None
         if decision := step.unless_newer(self.stamp):
             return decision
 
         books.advance(*self.stamp)
+        books.languages = books.languages | self.times
         if held:
             announced = []  # a rule for the held address would give it away
         if current is None:

@@ -54,7 +54,7 @@ class Approve:
             document = self.corrected | {"id": document["id"]}
         with rejecting_invalid():
             validate(record := Record(document, books))
-        require_free_address(store, record.article.path, stored)
+        require_free_address(store, record.article.path, stored, books.sender)
         if stored:
             live = stored.record
             if live.unpublished and live.edited and live.version != record.version:

@@ -27,6 +27,7 @@ from pagehook.content.versions import keep_replaced
 from pagehook.project.addresses import address_of, bare
 from pagehook.project.documents import Document
 from pagehook.project.limits import ID_CHARACTERS
+from pagehook.project.senders import AUTOPSEO
 from pagehook.project.settings import Settings
 
 _URLS_BYTES = 50_000  # they go into an answer, which senders want small
@@ -40,12 +41,17 @@ def valid_id(given: object) -> str:
     return str(given)
 
 
-def require_free_address(store: Store, path: str, stored: Stored | None) -> None:
+def require_free_address(store: Store, path: str, stored: Stored | None, sender: str) -> None:
+    """Between one sender's articles, the later delivery gets an address."""
     for source, card in store.live_at(path):
-        is_other = stored is None or source != stored.source
-        if is_other and card.delivery is None and not store.owner_of(card.id):
-            address = address_of(card.path) or "/"
+        if stored and source == stored.source:
+            continue
+        address = address_of(card.path) or "/"
+        if card.delivery is None and (sender or not store.owner_of(card.id)):
             reason = f"{address} is a page that the site wrote (content/{source})."
+            raise RejectedError(Verdict.ADDRESS_TAKEN, reason)
+        if card.delivery and card.delivery.sender != sender:
+            reason = f"{address} is an article of the sender {card.sender} (content/{source})."
             raise RejectedError(Verdict.ADDRESS_TAKEN, reason)
 
 
@@ -79,6 +85,17 @@ class Step:
             self.books = msgspec.structs.replace(books, addresses=addresses, review=None)
         if held:
             self.books.follow(held.books)
+
+    def require_sender(self, sender: str) -> None:
+        """No sender may touch another's article, nor take an id that will be another's."""
+        prefix, colon, _ = self.id.partition(":")
+        owner = self.books.sender
+        if not self.books.occurred_at:
+            owner = prefix if colon and prefix in self.settings.senders else sender
+        if owner != sender:
+            reason = f"The id is one of the sender {owner or AUTOPSEO} (content/{self.file})."
+            raise RejectedError(Verdict.ADDRESS_TAKEN, reason)
+        self.books.sender = sender
 
     def unless_newer(self, stamp: Stamp) -> Decision | None:
         """The decision on a repeat or a late change; None for any other."""
@@ -117,6 +134,8 @@ class Step:
             path=books.path,
             first_occurred_at=books.first_occurred_at,
             review=review,
+            sender=books.sender,
+            languages=books.languages,
         )
         live = self.stored and self.stored.record.bookkeeping
         if live and not live.is_older(own):  # at the same instant, and with no id to tell it by

@@ -109,6 +109,7 @@ class Article(Camel):
     copy: Copy = msgspec.field(default_factory=Copy)
     translations: dict[str, Copy] = {}
     cover: Any = None  # read leniently, because a bad cover never fails its article
+    remote_files: Any = None  # the URL that each is copied from, by its path
     aliases: list[str] = []
     draft: bool = False
     managed: bool = True

@@ -54,10 +54,13 @@ class Bookkeeping(Ordered):
     site_params: Document = {}  # and its layout, and whatever else it gave to templates
     displaced_edit: str = ""  # the history file of an edit that the platform never saw
     review: Review | None = None
+    sender: str = ""  # its name in the settings; "" is AutoPSEO
+    languages: dict[str, str] = {}  # when each was last sent, if they come one by one
 
     def follow(self, held: "Bookkeeping") -> None:
         """Take the place of a held delivery in its sender's order."""
         self.occurred_at, self.rev, self.deliveries = held.occurred_at, held.rev, held.deliveries
+        self.sender, self.languages = held.sender, held.languages
         self.first_occurred_at = self.first_occurred_at or held.first_occurred_at
 
 

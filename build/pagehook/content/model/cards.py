@@ -10,6 +10,7 @@ from pagehook.content.model.bookkeeping import FORMAT, Bookkeeping, decode_versi
 from pagehook.content.model.dates import iso_moment, local_moment
 from pagehook.content.model.page_names import page_path
 from pagehook.content.model.record import Record, article_file, held_file
+from pagehook.content.model.remote_files import remote_files_in
 from pagehook.content.model.schedule import Schedule
 from pagehook.content.model.summaries import TEASER_CHARACTERS, heading_of, summary_of
 from pagehook.content.model.switches import language_at, parts_of
@@ -19,6 +20,7 @@ from pagehook.content.model.values import TypedPath, Value
 from pagehook.project.addresses import address_of
 from pagehook.project.documents import convert
 from pagehook.project.problems import ContentError
+from pagehook.project.senders import AUTOPSEO, SITE
 from pagehook.system.digests import safe_name
 
 _BULKY = dict.fromkeys(("urls", "addresses", "deliveries", "hosted_urls"), ())  # of bookkeeping
@@ -60,6 +62,11 @@ class ArticleCard(Packed):
     edited: bool
     delivery: Bookkeeping | None
     oddities: list[str]
+    remote_files: dict[str, str] | None = None  # the URL of each, by its path
+
+    @property
+    def sender(self) -> str:
+        return (self.delivery.sender or AUTOPSEO) if self.delivery else SITE
 
     @property
     def unpublished(self) -> bool:
@@ -75,7 +82,8 @@ class ArticleCard(Packed):
 
     @property
     def exportable(self) -> bool:
-        return self.live and self.managed and bool(self.type.path)
+        is_anothers = self.delivery and self.delivery.sender
+        return self.live and self.managed and bool(self.type.path) and not is_anothers
 
     def locations(self) -> list[Location]:
         return [edition.location for edition in self.editions if not edition.draft]
@@ -96,6 +104,10 @@ class ArticleCard(Packed):
         names.append(f"{'export' if self.exportable else 'kept'}:{self.external_id}")
         if self.live and self.cover and self.cover.sha256:
             names.append(f"cover:{self.cover.media}")
+        if self.live and self.remote_files:
+            names += [f"cover:{path}" for path in self.remote_files]
+        if self.delivery and self.delivery.sender and not self.unpublished:
+            names.append(f"from:{self.sender}")
         if self.delivery and not self.unpublished and (self.edited or self.delivery.displaced_edit):
             names.append("edited")
         if self.live and self.delivery is None and self.type.path:
@@ -118,6 +130,7 @@ class HeldCard(Packed):
         article = self.article
         paths = {article.path, article.delivery.path if article.delivery else article.path}
         names = [f"held-at:{address_of(path).lower()}" for path in paths]
+        names += [name for name in article.names() if name.startswith("from:")]
         if not self.is_rejected:
             names += ["held", *(name for name in article.names() if name.startswith("cover:"))]
         return names
@@ -233,7 +246,9 @@ def article_card(
     earlier = [*(books.addresses if books else []), *(moves.addresses if moves else ())]
     earlier += article.alias_locations()
     read_date = iso_moment if books else local_moment  # only the site writes in its own zone
-    published = read_date(record.published) or iso_moment(books.first_occurred_at if books else "")
+    is_dated = books and (article.type or not books.sender)  # a sender's plain page is not
+    arrived = books.first_occurred_at if books and is_dated else ""
+    published = read_date(record.published) or iso_moment(arrived)
     # A translation with a slug of its own is also found under the original's.
     earlier += [
         Location(article.path, location.lang, translated=True)
@@ -275,6 +290,7 @@ def article_card(
         edited=edited,
         delivery=books and msgspec.structs.replace(books, **_BULKY),
         oddities=notes,
+        remote_files=remote_files_in(article.remote_files) if books and books.sender else None,
     )
 
 

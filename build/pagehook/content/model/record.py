@@ -182,8 +182,9 @@ class Record:
 
     @property
     def content_type(self) -> ContentType:
-        is_adopted = bool(self.bookkeeping and self.bookkeeping.external_id)
-        return self.article.content_type(is_page=is_adopted or self.source.startswith("pages/"))
+        books = self.bookkeeping
+        is_anywhere = bool(books and (books.external_id or books.sender))
+        return self.article.content_type(is_page=is_anywhere or self.source.startswith("pages/"))
 
     @property
     def published(self) -> str:

@@ -214,7 +214,8 @@ def _article(
         alt = (is_original and record.cover.alt) or heading
         cover = picture(reader, renderer.settings, page.cover, alt)
         media = reader.named(Media, page.cover) if cover is None else None
-        if cover is None and page.cover.startswith("/") and not (media and media.width):
+        is_own = page.cover.startswith("/") and not record.article.remote_files
+        if cover is None and is_own and not (media and media.width):
             message = f"the cover content/pages{page.cover} is missing, or is not a raster image"
             renderer.notes.problems.append(Problem(f"content/{page.source}", message, warning=True))
     is_revised = page.modified[:10] > page.published[:10]

@@ -10,7 +10,7 @@ from pagehook.project.routes import DELIVERY_PATH
 from pagehook.project.secrets import DELIVERY_SECRET
 from pagehook.senders.autopseo import adoption, articles, export, handover, paths
 from pagehook.senders.autopseo.payloads import delivery_of
-from pagehook.senders.autopseo.signatures import looks_signed, verify_delivery
+from pagehook.senders.autopseo.signatures import headers_for, looks_signed, verify_delivery
 from pagehook.senders.events import Access, Answer, Event, Post, RefusalError, Sender
 
 _TEST = 'choose "Send a test" on its Content page.'
@@ -43,6 +43,7 @@ SENDER = Sender(
     verify_delivery,
     event_of,
     secret=DELIVERY_SECRET,
+    sign=headers_for,
     when_refused="AutoPSEO's requests get 401: {reason}. Mend that, then " + _TEST,
     when_silent="AutoPSEO has sent nothing since {day}. After a failed ping it stops: " + _TEST,
 )

@@ -19,6 +19,7 @@ from pagehook.project.addresses import address_of, clean_path
 from pagehook.project.documents import Document
 from pagehook.project.limits import FILE_BYTES, MIB
 from pagehook.project.problems import ContentError
+from pagehook.project.senders import AUTOPSEO, SITE
 from pagehook.project.settings import Settings
 from pagehook.senders.autopseo.export_item import export_item
 from pagehook.senders.autopseo.payloads import part_of, request_of
@@ -106,7 +107,7 @@ def _reread(text: str, store: Store, settings: Settings) -> Record | None:
     for source, card in store.ever_at(path):
         if isinstance(card, AdoptionCard):
             delivered.update(source for source, _ in store.with_external_id(card.external_id))
-        elif isinstance(card, ArticleCard) and not card.unpublished:
+        elif isinstance(card, ArticleCard) and not card.unpublished and _may_know(card):
             is_on_offer = settings.adopt and is_offered(card, settings, build_time())
             if card.delivery and address_of(card.delivery.path) == address:
                 delivered.add(source)
@@ -115,7 +116,7 @@ def _reread(text: str, store: Store, settings: Settings) -> Record | None:
     held = {
         card.article.id
         for _, card in store.catalogue.named(f"held-at:{address.lower()}")
-        if isinstance(card, HeldCard) and card.article.delivery
+        if isinstance(card, HeldCard) and card.article.delivery and _may_know(card.article)
         if address_of(card.article.delivery.path) == address
     }
     ids = {_id_of(source, store): source for source in delivered}
@@ -130,6 +131,10 @@ def _reread(text: str, store: Store, settings: Settings) -> Record | None:
         return as_offered(store, article_id)
     stored = store.read(source)
     return stored.record if stored else None
+
+
+def _may_know(card: ArticleCard) -> bool:
+    return card.sender in (AUTOPSEO, SITE)
 
 
 def _id_of(source: str, store: Store) -> str:

@@ -1,0 +1,1 @@
+"""Ghost: its webhooks, and its Content API for what those lose."""

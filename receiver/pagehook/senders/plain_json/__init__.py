@@ -1,0 +1,1 @@
+"""kind = "json": anything that can POST. JMESPath says where each field is."""
