@@ -157,7 +157,8 @@ def other_senders(bench: Bench) -> None:
     site = bench.site(PAGES)
     senders.connect(site)
     numbers = count(5 * _NEW - 5 * _NEW % len(corpus.TYPES), len(corpus.TYPES))  # all in /answers
-    articles = (bench.corpus.newest(number) | {"translations": {}} for number in numbers)
+    alone: Document = {"translations": {}}
+    articles = (bench.corpus.newest(number) | alone for number in numbers)
     with serving(site) as (client, _):
         runs = range(_DELIVERIES)
         first = median(live.new_article(client, site, next(articles)).seconds for _ in runs)

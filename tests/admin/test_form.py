@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from pagehook.admin.blocks import KEPT, blocks_of, edited_html
 from pagehook.admin.comparison import compare
-from pagehook.admin.finder import Finder, Query
-from pagehook.admin.form import Changes, CopyChange, EntryChange, changed_document
+from pagehook.admin.finder import ArticleFinder, Query
+from pagehook.admin.form import CopyChange, EntryChange, FormChanges, changed_document
 from pagehook.admin.locate import open_site
 from pagehook.content.model.record import Record
 from pagehook.project.problems import ContentError
@@ -52,7 +52,7 @@ def test_what_was_typed_is_stored_as_plain_html(stored, typed, result):
 
 
 def changed(document, **change):
-    return changed_document(document, Changes(copies={"": CopyChange(**change)}))
+    return changed_document(document, FormChanges(copies={"": CopyChange(**change)}))
 
 
 def test_a_members_only_mark_cannot_be_edited_away():
@@ -118,7 +118,7 @@ def test_a_comparison_hides_no_field_and_no_language():
     ],
 )
 def test_the_list_of_articles_is_searched_and_filtered(site, query, found):
-    finder = Finder()
+    finder = ArticleFinder()
     site.publish(article("live", de=True, tags=["中国绿茶"]))
     site.publish(article("gone"))
     finder.follow(open_site(site.folders))

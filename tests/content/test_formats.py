@@ -1,5 +1,5 @@
-"""tests/fixtures/format-1 is what the first release stored, and format-1-review has the kinds of
-file that came since. Never regenerate or edit them.
+"""tests/fixtures/format-1 is what the first release stored. The folders beside it have the keys and
+kinds of file that were added since.
 """
 
 import json
@@ -89,3 +89,18 @@ def test_held_deliveries_versions_and_archives_open_whole(tmp_path):
     assert "rejected by editor" in site.run("review", "rejected").stdout
     versions = json.loads(site.run("history", "one", "--json").stdout)["versions"]
     assert [version["what"] for version in versions] == ["edited", "approved", "approved"]
+
+
+def test_the_articles_of_other_senders_open_whole(tmp_path):
+    site = Site(tmp_path / "later")
+    shutil.copytree(CHECKOUT / "tests/fixtures/format-1-senders", site.root, dirs_exist_ok=True)
+    before = tree(site.root / "content")
+    assert site.build().problems == [] and tree(site.root / "content") == before
+    assert 'src="/media/' in site.html("/hello") and "Hallo" in site.html("/de/hello")
+    assert "/hello" in site.links("/posts")
+    assert "writer (json), 1 article" in site.run("status").stdout
+    site.write(".env", "PAGEHOOK_WRITER_SECRET=sesame")
+    item = {"id": 1, "lang": "de", "title": "Alt", "html": "<p>Alt</p>"}
+    late = json.dumps({"type": "article.updated", "timestamp": "2026-01-01", "data": item})
+    answer = site.receiver.deliver({"authorization": "Bearer sesame"}, late.encode(), "writer")
+    assert answer.outcome == "late"

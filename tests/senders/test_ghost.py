@@ -148,6 +148,12 @@ def test_events_of_one_second_are_ordered_by_their_signatures(site, ghost):
     assert hook(site, {}, {"id": "a"}).outcome == "unpublished"
 
 
+def test_a_post_without_a_route_goes_by_its_slug_and_a_takedown_needs_no_date(site, ghost):
+    hook(site, ghost.post("a", url="https://cms.example.com/404/", slug="b"))
+    assert live(site) == {"b"}
+    assert hook(site, {"id": "a", "status": "draft"}).outcome == "unpublished"
+
+
 def test_links_and_images_lead_to_this_site(site, ghost, serve):
     html = (
         '<p><a href="https://cms.example.com/b/#top">b</a><a href="/tag/tea/">tea</a>'

@@ -72,7 +72,7 @@ class Choices(NamedTuple):
     senders: list[str]
 
 
-class Finder:
+class ArticleFinder:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._start("")

@@ -33,12 +33,12 @@ class CopyChange(msgspec.Struct):
     lists: dict[str, list[EntryChange]] = {}
 
 
-class Changes(msgspec.Struct):
+class FormChanges(msgspec.Struct):
     fields: dict[str, str] = {}  # "path" and "category"; or the "text" of a page's file
     copies: dict[str, CopyChange] = {}  # by the key of each translation; "" is the original
 
 
-def changed_document(document: Document, changes: Changes) -> Document:
+def changed_document(document: Document, changes: FormChanges) -> Document:
     document = deepcopy(document)
     if (path := changes.fields.get("path")) is not None:
         document["path"] = typed_path(path)

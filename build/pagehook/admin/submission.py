@@ -7,7 +7,7 @@ import msgspec
 from pagehook.admin import edit, pages, publishing, review
 from pagehook.admin.comparison import Compared, compare_files
 from pagehook.admin.edit import OpenArticle, Saved
-from pagehook.admin.form import Changes, changed_document
+from pagehook.admin.form import FormChanges, changed_document
 from pagehook.admin.locate import OpenSite
 from pagehook.content.corrections import check_edit
 from pagehook.content.history import copy_to_history
@@ -24,7 +24,7 @@ class Submission(msgspec.Struct):
     file: str
     start: bytes  # what the form was made from
     base: bytes  # the same, or the editor's text as they last saved it
-    changes: Changes
+    changes: FormChanges
     action: Literal["save", "publish", "approve"] = "save"
     token: str = ""  # of the held text that they were shown
     over: str = ""  # of the rival text that they have chosen to replace

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -35,10 +36,16 @@ from pagehook.system.durable import read_if_present, remove_durably, write_durab
 from pagehook.system.files import obstacle, why_unreadable
 
 _LOCK_SECONDS = 4  # with the wait for the catalogue, still inside the 10 that a sender waits
+_POLL_SECONDS = 0.002
 
 
 class UnreadableError(Exception):
     """A stored file cannot be understood, so it must not be replaced either."""
+
+
+def give_way() -> None:
+    """Between many writes in a row, so that a delivery that waits gets the lock."""
+    time.sleep(1.5 * _POLL_SECONDS)
 
 
 @contextmanager
@@ -77,7 +84,7 @@ class Store:
         if not self._threads.acquire(timeout=_LOCK_SECONDS):
             raise TimeoutError("the store is busy")
         try:
-            with self._processes.acquire(timeout=_LOCK_SECONDS / 2, poll_interval=0.002):
+            with self._processes.acquire(timeout=_LOCK_SECONDS / 2, poll_interval=_POLL_SECONDS):
                 self.folders.require_content()
                 yield
         finally:

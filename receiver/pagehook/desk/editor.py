@@ -30,19 +30,23 @@ _SAVED = {
 }
 
 
-class _Text(NamedTuple):
+class _LanguageTab(NamedTuple):
     key: str  # of the translation, as it is written; "" for the original
     lang: str
     copy: Copy
     tags: tuple[str, ...]
 
 
-def _texts(record: Record, default: str) -> list[_Text]:
+def _texts(record: Record, default: str) -> list[_LanguageTab]:
     article, traits = record.article, record.traits([])
-    texts = [_Text("", article.lang or default, article.copy, traits.get("", NO_TRAITS).tags)]
+    texts = [
+        _LanguageTab("", article.lang or default, article.copy, traits.get("", NO_TRAITS).tags)
+    ]
     for key, copy in sorted(article.translations.items()):
         if (tag := language_tag(key)) and tag != article.lang:
-            texts.append(_Text(key, tag, copy, traits.get(tag, traits.get("", NO_TRAITS)).tags))
+            texts.append(
+                _LanguageTab(key, tag, copy, traits.get(tag, traits.get("", NO_TRAITS)).tags)
+            )
     return texts
 
 

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from pagehook.admin import review
 from pagehook.admin.attention import still_refused
 from pagehook.admin.comparison import compare
+from pagehook.admin.finder import Query
 from pagehook.admin.overview import overview
 from pagehook.admin.review import HeldArticle, UnderReview
 from pagehook.content.model.record import Record
@@ -37,7 +38,7 @@ _ROWS_SHOWN = 200
 _RETRY_SECONDS = 3
 
 
-class _Held(NamedTuple):
+class _HeldRow(NamedTuple):
     shown: UnderReview
     arrived: str
     links: int
@@ -55,11 +56,13 @@ class _Alert(NamedTuple):
     has_head: bool
 
 
-def _held(visit: Visit, waiting: list[HeldArticle]) -> Iterator[_Held]:
+def _held(visit: Visit, waiting: list[HeldArticle]) -> Iterator[_HeldRow]:
     for each in waiting[:_HELD_SHOWN]:
         with suppress(UnreadableError):  # it is among the problems
             if shown := review.open_held(visit.site, each.id):
-                yield _Held(shown, each.arrived, len(review.new_outside_links(visit.site, shown)))
+                yield _HeldRow(
+                    shown, each.arrived, len(review.new_outside_links(visit.site, shown))
+                )
 
 
 def _alert(name: str, alert: Document) -> _Alert:
@@ -91,6 +94,7 @@ def show(visit: Visit) -> Response:
     return visit.page(
         "inbox.html",
         state=state,
+        total=len(visit.desk.finder.find(visit.site, Query())),
         held=list(_held(visit, state.held)),
         refused=_refused(visit) if state.refusals or state.conflicts else [],
         alerts=[_alert(name, each) for name, each in alerts if name not in read][:_ALERTS_UNREAD],

@@ -1,6 +1,5 @@
 """The review screen, and decisions on one article or many."""
 
-import time
 
 from starlette.responses import RedirectResponse, Response
 
@@ -8,11 +7,9 @@ from pagehook.admin import review
 from pagehook.admin.comparison import compare
 from pagehook.admin.finder import Query, State
 from pagehook.content.model.record import held_file
-from pagehook.content.store import UnreadableError
+from pagehook.content.store import UnreadableError, give_way
 from pagehook.desk.visit import Visit, link
 from pagehook.site.report import counted
-
-_PAUSE_SECONDS = 0.003  # between decisions, in which a delivery that waits gets the store
 
 
 def queue(visit: Visit) -> list[str]:
@@ -70,7 +67,7 @@ def decide(visit: Visit) -> Response:
             visit.say(f"Nothing was done to “{shown.title}”: {outcome.reason}", is_error=True)
         else:
             titles.append(shown.title)
-        time.sleep(_PAUSE_SECONDS if chosen[1:] else 0)
+        give_way()
     if titles:
         what = counted(len(titles), "article") if titles[1:] else f"“{titles[0]}”"
         visit.say(f"{'Approved' if approves else 'Rejected'} {what}")

@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from pagehook.admin import edit
 from pagehook.admin.access import Passes
 from pagehook.admin.edit import OpenArticle
-from pagehook.admin.finder import Finder
+from pagehook.admin.finder import ArticleFinder
 from pagehook.admin.locate import OpenSite
 from pagehook.admin.waiting import in_zone
 from pagehook.content.store import Store
@@ -76,7 +76,7 @@ class Desk:
         self.settings = CurrentSettings(folders)
         self.store = Store(folders)
         self.passes = Passes(folders)
-        self.finder = Finder()
+        self.finder = ArticleFinder()
         self.messages: dict[str, list[Message]] = {}  # for the next page of each session
         self.previews: OrderedDict[str, Previewed] = OrderedDict()  # the last few
         self._templates = jinja2.Environment(

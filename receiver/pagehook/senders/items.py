@@ -1,10 +1,10 @@
 """For senders of plain articles: applying each item of a post, and answering for them all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagehook.content.changes.door import Change, Door
-from pagehook.content.store import UnreadableError
+from pagehook.content.store import UnreadableError, give_way
 from pagehook.project.documents import Document
 from pagehook.senders.events import (
     Answer,
@@ -53,9 +53,16 @@ def apply(item: Item, door: Door) -> ItemAnswer:
     return ItemAnswer(item.article, path, answer)
 
 
+def _each_applied(items: Iterable[Item], door: Door) -> Iterator[tuple[int, ItemAnswer]]:
+    for count, item in enumerate(items):
+        if count:
+            give_way()
+        yield item.number, apply(item, door)
+
+
 def answer_for(items: Iterable[Item], door: Door) -> Answer:
     """Only if every item is stored is it a success. A retry repeats none that is."""
-    done = sorted(((item.number, apply(item, door)) for item in items), key=lambda pair: pair[0])
+    done = sorted(_each_applied(items, door), key=lambda pair: pair[0])
     parts = [part for _, part in done]
     listed: list[Document] = [
         {"item": number + 1, "id": part.article.partition(":")[2]} | part.answer.body

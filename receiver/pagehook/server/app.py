@@ -8,9 +8,11 @@ import asyncio
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
 import msgspec
 from starlette.applications import Starlette
@@ -46,8 +48,8 @@ class _Hooks:
         self._uploads = Uploads(service.receiver.folders.private)
         # Large bodies come into memory one at a time, until they are known to be genuine.
         self._verifier = ThreadPoolExecutor(1)
-        # Writes take turns anyway, and one thread keeps one catalogue connection warm.
-        self._writer = ThreadPoolExecutor(1)
+        # One each keeps its catalogue connection warm, and no sender waits for another's batch.
+        self._writers = defaultdict[str, ThreadPoolExecutor](partial(ThreadPoolExecutor, 1))
 
     def sender_at(self, name: str) -> str | None:
         path = f"/hooks/{name.removesuffix('/')}"  # senders follow no redirect
@@ -76,7 +78,9 @@ class _Hooks:
         event, body = opened
         if event.writes:
             deadline = time.monotonic() + _QUEUE_SECONDS
-            answer = await in_thread(self._writer, self._handle, sender, event, body, deadline)
+            answer = await in_thread(
+                self._writers[sender], self._handle, sender, event, body, deadline
+            )
         else:
             answer = await run_in_threadpool(self._handle, sender, event, body)
         self._service.answered(answer)

@@ -26,7 +26,8 @@ def _step(store: Store, settings: Settings, article_id: str) -> Step:
 
 def _as_sent(step: Step) -> Document:
     """All that was delivered since the last takedown; with corrections only if that is lost."""
-    last = step.held.record if step.held else step.stored.record if step.stored else None
+    last = step.stored.record if step.stored else None
+    last = step.held.record if step.held and step.held.is_waiting else last
     if last is None or last.unpublished or last.bookkeeping is None:
         return {}
     return delivered_text(step.store.folders, last) or without_switches(last.document)
@@ -139,7 +140,7 @@ class WithdrawLanguage:
             again = stamp._replace(rev=stamp.rev + 1)
             Publish(rest, again, sender=self.sender).decide(store, settings).write()
 
-        return Decision(outcome, write_and_hold if step.held else write)
+        return Decision(outcome, write_and_hold if step.held and step.held.is_waiting else write)
 
     def _withdraw_from(self, live: Record, step: Step, stamp: Stamp) -> Decision:
         """At once, and from a corrected text too."""

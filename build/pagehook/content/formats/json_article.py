@@ -19,15 +19,15 @@ _Flat = _Scalar | list[_Scalar | dict[str, msgspec.Raw]]
 _Outline = dict[str, _Flat | dict[str, _Flat | dict[str, _Flat]]]
 
 
-class _PlainCopy(Copy, forbid_unknown_fields=True):
+class _UnmarkedCopy(Copy, forbid_unknown_fields=True):
     draft: bool = msgspec.field(default=False, name="")  # which makes the key an unknown one
 
 
-class _PlainArticle(Article, forbid_unknown_fields=True, kw_only=True):
+class _UnmarkedArticle(Article, forbid_unknown_fields=True, kw_only=True):
     """A delivered article with no key that could be a marker."""
 
-    copy: _PlainCopy
-    translations: dict[str, _PlainCopy] = {}  # type: ignore[assignment]
+    copy: _UnmarkedCopy
+    translations: dict[str, _UnmarkedCopy] = {}  # type: ignore[assignment]
     draft: bool = msgspec.field(default=False, name="")
     bookkeeping: Bookkeeping = msgspec.field(name=BOOKKEEPING)
     id: str | int
@@ -42,11 +42,11 @@ class _PlainArticle(Article, forbid_unknown_fields=True, kw_only=True):
     authors: Any = None
 
 
-class _PlainRecord(Record):
+class _UnmarkedRecord(Record):
     """Has its article at once, and decodes its document only when asked."""
 
     def __init__(self, data: bytes) -> None:
-        article = msgspec.json.decode(data, type=_PlainArticle)
+        article = msgspec.json.decode(data, type=_UnmarkedArticle)
         vars(self).update(data=data, article=article, bookkeeping=article.bookkeeping, marks={})
 
     def params(self, lang: str = "") -> Document:
@@ -76,7 +76,7 @@ def decode_record_again(source: str, data: bytes) -> Record:
     """The same record, sooner, for bytes of which a card was made."""
     if _is_delivered(data):
         with suppress(*_UNUSUAL):
-            return _PlainRecord(data)
+            return _UnmarkedRecord(data)
     return decode_record(source, data)
 
 

@@ -13,7 +13,7 @@ _LISTS = ("ul", "ol")
 
 
 @dataclass(frozen=True)
-class _Item:
+class _ListItem:
     level: int
     series: str  # items of one level are in one list for as long as this stays the same
     own_list: Element  # the list to open, should this item be the first
@@ -80,7 +80,7 @@ def _move_into_items(parent: Element) -> None:
     parent.children = children
 
 
-def _items(node: Node) -> list[_Item]:
+def _items(node: Node) -> list[_ListItem]:
     """Nothing, unless this is a flat list that names the levels of its items."""
     if isinstance(node, str) or node.tag not in _LISTS:
         return []
@@ -93,7 +93,7 @@ def _items(node: Node) -> list[_Item]:
     series = node.tag + (google[0] if google else node.attrs.get("data-series", ""))
     attrs = {name: value for name, value in node.attrs.items() if (name, value) != ("start", "1")}
     return [
-        _Item(
+        _ListItem(
             level or 1,
             series + item.attrs.get("data-listid", ""),
             Element(node.tag, attrs, []),
@@ -112,7 +112,7 @@ def _level(element: Element) -> int:
 
 def _join(parent: Element) -> None:
     children: list[Node] = []
-    opened: list[_Item] = []  # the first item of each list that is open
+    opened: list[_ListItem] = []  # the first item of each list that is open
     for node in parent.children:
         items = _items(node)
         if not items:

@@ -1,6 +1,7 @@
 """From a post or page of Ghost's to a change. Its webhook and its Content API give the same one."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +15,6 @@ from pagehook.content.model.dates import parse_moment
 from pagehook.content.model.markup import words_in
 from pagehook.project.addresses import is_under, split_ending, split_link
 from pagehook.project.documents import Document, convert, without_nulls
-from pagehook.project.problems import ContentError
 from pagehook.project.senders import GhostSettings, id_of
 from pagehook.project.settings import Settings
 from pagehook.system.clock import instant
@@ -23,6 +23,7 @@ _FOR_TEMPLATES = ("featured", "og_title", "og_description", "twitter_title", "tw
 # A webhook has more of these than the Content API.
 _COMMENT = r"(?<!\s)\s*+(?:<!--kg-[^>]*+>\s*+)++"
 _UPLOADS = r"(?:/[\w-]+){0,3}/content/(?:images|media|files)/"
+_NO_ROUTE = "/404|/p/[0-9a-f-]{36}"  # what Ghost calls a post that its router does not know
 _HUBS = {"tag": "tags", "author": "authors"}
 
 
@@ -36,6 +37,7 @@ class _GhostPost(msgspec.Struct):
 
     url: str
     title: str
+    slug: str = ""
     html: str = ""
     custom_excerpt: str = ""
     meta_title: str = ""
@@ -57,8 +59,7 @@ def is_public(post: Document) -> bool:
 def stamp_of(post: Document, milliseconds: int) -> Stamp:
     """`updated_at` is in whole seconds, and stays the same when only the tags change."""
     moment = parse_moment(str(post.get("updated_at")))
-    if moment is None:
-        raise ContentError("the post has no updated_at")
+    moment = moment or datetime.fromtimestamp(milliseconds / 1000, UTC)
     return Stamp(instant(moment), milliseconds, str(milliseconds))
 
 
@@ -84,12 +85,13 @@ def _document(
         without_nulls({key: raw.get(key) for key in _GhostPost.__struct_fields__}), _GhostPost
     )
     addresses = _GhostAddresses(given, settings, post.url)
+    path = addresses.path_of(post.url)
     params: dict[str, Any] = {key: raw[key] for key in _FOR_TEMPLATES if raw.get(key)}
     if caption := words_in(post.feature_image_caption).strip():
         params["cover_caption"] = caption
     article = PlainArticle(
         article_id,
-        addresses.path_of(post.url),
+        f"/{post.slug}" if post.slug and re.fullmatch(_NO_ROUTE, path) else path,
         post.title,
         addresses.at_origin(re.sub(_COMMENT, "", public_part(post.html, set())).strip()),
         type="" if is_page else given.type,

@@ -12,7 +12,7 @@ from pagehook.content.changes.door import Door, Stamp
 from pagehook.content.model.bookkeeping import Bookkeeping
 from pagehook.content.model.cards import ArticleCard, HeldCard
 from pagehook.content.model.record import Record, article_file, held_file
-from pagehook.content.store import Store
+from pagehook.content.store import Store, give_way
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import ContentError, SetupError
 from pagehook.project.secrets import lacking_secret, read_secret
@@ -21,8 +21,6 @@ from pagehook.project.settings import Settings
 from pagehook.senders.ghost.content_api import RESOURCES, ContentApi, ListingError
 from pagehook.senders.ghost.posts import change_of, stamp_of
 from pagehook.senders.items import Item, apply
-
-_PAUSE_SECONDS = 0.003  # after each write, in which a delivery that waits gets the store
 
 
 class Synced(msgspec.Struct):
@@ -133,7 +131,7 @@ class _Run:
 
     def _apply(self, item: Item) -> None:
         article, path, answer = apply(item, self._door)
-        time.sleep(_PAUSE_SECONDS)
+        give_way()
         if answer.status != 200:
             self.result.errors.append(f"{path or article}: {answer.detail}")
             return

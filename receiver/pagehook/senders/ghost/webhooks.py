@@ -4,7 +4,6 @@ import hmac
 import re
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
 
 from pagehook.content.changes.articles import Withdraw
@@ -15,7 +14,7 @@ from pagehook.project.senders import GhostSettings, id_of, secret_of
 from pagehook.senders.events import Answer, Event, Post, Sender, forged, is_same
 from pagehook.senders.ghost.posts import change_of, is_public, stamp_of
 from pagehook.senders.items import Item, answer_for, ignored, own_ping
-from pagehook.system.clock import instant, now
+from pagehook.system.clock import now
 from pagehook.system.digests import digest
 
 _HEADER = "x-ghost-signature"
@@ -90,9 +89,7 @@ def _event_of(name: str, given: GhostSettings, post: Post) -> Event:
 
 def _deleted(previous: Document, milliseconds: int) -> Stamp:
     """After all that was ever said of it."""
-    sent = instant(datetime.fromtimestamp(milliseconds / 1000, UTC))
-    stamp = Stamp(sent, milliseconds, str(milliseconds))
-    return max(stamp, stamp_of(previous, milliseconds)) if previous.get("updated_at") else stamp
+    return max(stamp_of({}, milliseconds), stamp_of(previous, milliseconds))
 
 
 def _sample(given: GhostSettings, publishes: bool) -> Document:
