@@ -17,7 +17,7 @@ PIECES = [
     *("<p>a &amp; b</p>", "<P class=x>open", "<ul><li>a<li>b</ul>", "<h3>c</h3>", "<hr/>"),
     *("<table><tr><td>1</table>", "<!-- note -->", "<script>if (a<b) '</p>'</script>"),
     *("loose <em>text</em>", "\n", "\n\n", " ", "</div>", "<div>", "<img src=a>", "<"),
-    *("<pre>a\n\nb</pre>", "[caption]x[/caption]", "<math><mi>x</mi></math>"),
+    *("<pre>a\n\nb</pre>", "[caption]x[/caption]", "<math><mi>x</mi></math>", "<!-- /wp:list -->"),
 ]
 
 
@@ -49,6 +49,11 @@ def test_a_section_that_comes_back_as_it_was_shown_keeps_every_byte(html):
 )
 def test_what_was_typed_is_stored_as_plain_html(stored, typed, result):
     assert edited_html(stored, typed) == result
+
+
+def test_the_comments_of_wordpress_do_not_show():
+    html = "<!-- wp:list -->\n<ul><!-- wp:list-item --><li>a</li></ul>\n<!-- /wp:list -->\n"
+    assert blocks_of(html * 2) == [(html, "<ul><li>a</li></ul>", True)] * 2
 
 
 def changed(document, **change):

@@ -1,5 +1,5 @@
 """tests/fixtures/format-1 is what the first release stored. The folders beside it have the keys and
-kinds of file that were added since.
+kinds of file that were added since. Never regenerate or edit them.
 """
 
 import json

@@ -24,7 +24,7 @@ def rich(name="one", **fields):
         "keyTakeaways": ["Alpha", "Beta"],
         "sections": [
             {"heading": "First", "bodyHtml": BODY, "extra": 1},
-            {"heading": "Second", "bodyHtml": "<p>Two<br/>lines</p>"},
+            {"heading": "Second", "bodyHtml": "<li>Stray</li><p>Two<br/>lines</p>"},
         ],
         "faq": [{"q": "Why?", "a": "Because."}],
         "sources": [{"title": "Source", "url": "https://example.org/"}],

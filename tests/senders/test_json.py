@@ -129,6 +129,11 @@ def test_a_draft_is_a_takedown_and_is_not_stored(site, fields):
     assert not site.has("/posts/s1") and "Secret plans" not in repr(tree(site.root / "content"))
 
 
+def test_markdown_may_open_with_a_rule(site):
+    assert post(site, payload(item(markdown="---\n\nBelow a rule."))).status == 200
+    assert "<hr>" in stored_file(site).read_text()
+
+
 def test_a_batch_stores_the_good_items_and_names_the_bad(site):
     site.page("posts/s4.md", "# Mine")
     answer = post(site, payload([item("1"), item("2", title=None), 7, item("4"), item("5")]))
@@ -162,7 +167,7 @@ def test_a_wrong_mapping_is_named_kept_and_replayed(site):
 def test_a_payload_may_be_a_bare_list(site):
     set_up(site, 'items = "@"\npublish_if = "`true`"')
     assert len(post(site, [item("1"), item("2")]).body["items"]) == 2
-    assert post(site, b"[1,").status == 400
+    assert post(site, b"[1,").status == post(site, b'[], "a": 1').status == 400
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ KEPT = "data-kept"  # on what stands for a block that cannot be edited, with its
 _ENDS_BLANK = re.compile(r"\n\s*\n\s*\Z")
 # Editing would lose these, or show them wrongly.
 _FRAGILE = re.compile(r"(?i)<(?:!|\w+:|(?:%s|math|video|audio|input)\b)" % "|".join(DROPPED_WHOLE))  # noqa: UP031
+# WordPress puts these around every block. They go with it, unseen.
+_IDLE_COMMENT = re.compile(r"<!--(?!\s*members-only|kg-gated|\[if)[^<>]*-->")
 _EMPTY = re.compile(r"<(p|div)>(?:<br>|&nbsp;|\s)*+</\1>")
 
 
@@ -58,18 +60,34 @@ def _cleaner() -> nh3.Cleaner:
 
 def blocks_of(html: str) -> list[Block]:
     """Their stored texts add up to the whole."""
-    return [_block(stored) for stored in outermost_parts(html)]
+    groups: list[str] = []
+    opening = ""
+    for part in outermost_parts(html):
+        if not _IDLE_COMMENT.fullmatch(part.strip()):
+            groups.append(opening + part)
+            opening = ""
+        elif groups and not opening and part.lstrip().startswith("<!-- /"):
+            groups[-1] += part
+        else:
+            opening += part
+    if opening:
+        groups[-1:] = ["".join(groups[-1:]) + opening]
+    return list(map(_block, groups))
+
+
+def _bare(stored: str) -> str:
+    return _IDLE_COMMENT.sub("", stored).strip()
 
 
 def _block(stored: str) -> Block:
-    shown = _cleaner().clean(_repaired(stored.strip())).strip()
+    shown = _cleaner().clean(_repaired(_bare(stored))).strip()
     parts = list(outermost_parts(shown))
     if parts and not any(starts_block(part) for part in parts):
         shown = f"<p>{shown}</p>"
         parts = [shown]
     is_whole = len(parts) == 1 and paywall_at(stored) is None and "data:" not in stored
     is_text = bool(words_in(shown).strip()) and VIDEO_LINK not in shown
-    if is_whole and is_text and not _FRAGILE.search(stored):
+    if is_whole and is_text and not _FRAGILE.search(_bare(stored)):
         return Block(stored, shown, is_editable=True)
     return Block(stored, shown_html(stored).strip(), is_editable=False)
 
@@ -89,7 +107,7 @@ def edited_html(stored: str, edited: str) -> str:
 
 
 def _gap_among(blocks: list[Block]) -> str:
-    if not all(starts_block(block.stored) for block in blocks if block.is_editable):
+    if not all(starts_block(_bare(block.stored)) for block in blocks if block.is_editable):
         return "\n\n"
     return "\n" if blocks[1:] and blocks[0].stored.endswith("\n") else ""
 

@@ -65,7 +65,8 @@ def submit(site: OpenSite, given: Submission) -> Submitted:
         return _save(site, given, article_file(article_id), text)
     if given.action == "approve" and shown.token == given.token:
         corrected = decode_document(text)
-        _require_free_address(site, shown.proposed, Record(corrected), article_file(article_id))
+        if (path := Record(corrected).article.path) != shown.proposed.article.path:
+            edit.require_free(site, path, article_file(article_id))
         if reason := review.approve(site, shown, overwrite=True, corrected=corrected).reason:
             raise ContentError(reason)
         return Submitted(Saved.WRITTEN, text, article_file(article_id), is_approved=True)
@@ -88,7 +89,8 @@ def _save(site: OpenSite, given: Submission, file: str, text: bytes) -> Submitte
         text = publishing.switched(site, current, text, draft=False)
     edited = check_edit(site.store, opened.stored, file, text)
     own_source = article_file(edited.id) if file.startswith("held/") else current.stored.source
-    _require_free_address(site, opened.stored.record, edited, own_source)
+    if given.action == "publish" or edited.article.path != opened.stored.record.article.path:
+        edit.require_free(site, edited.article.path, own_source)
     if given.over == rival:
         return Submitted(edit.save_over(site, opened, current, text), text, file)
     if file != given.file:
@@ -126,8 +128,3 @@ def _mend(site: OpenSite, given: Submission, text: bytes) -> Submitted:
 
 def _keep(site: OpenSite, file: str, text: bytes) -> str:
     return f"content/{copy_to_history(site.store.folders, file, text)}"
-
-
-def _require_free_address(site: OpenSite, before: Record, after: Record, source: str) -> None:
-    if after.article.path != before.article.path:
-        edit.require_free(site, after.article.path, source)

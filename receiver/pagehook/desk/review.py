@@ -1,6 +1,5 @@
 """The review screen, and decisions on one article or many."""
 
-
 from starlette.responses import RedirectResponse, Response
 
 from pagehook.admin import review

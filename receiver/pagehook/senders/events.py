@@ -41,7 +41,12 @@ class Post:
 
     def json(self) -> Document | list[object]:
         body = self.body.removeprefix(BOM_UTF8).lstrip()
-        return list(_document(b'{"": %b}' % body)[""]) if body[:1] == b"[" else _document(body)
+        if body[:1] != b"[":
+            return _document(body)
+        items, *more = _document(b'{"": %b}' % body).values()
+        if more:
+            raise RefusalError(400, "bad_json", "the body goes on after its closing ]")
+        return list(items)
 
 
 def _document(body: bytes) -> Document:

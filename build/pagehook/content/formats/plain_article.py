@@ -102,20 +102,18 @@ def document_of(
 
 def _sections(html: str, title: str) -> Iterator[Section]:
     """One for each outermost h1 or h2. An opening one that repeats the title is left out."""
-    section, is_first = Section(), True
-    for part in outermost_parts(html):
+    parts: list[tuple[Section, list[str]]] = [(Section(), [])]
+    for number, part in enumerate(outermost_parts(html)):
         heading = re.fullmatch(r"(?is)\s*(<h[12]\b[^<>]*>)(.*)</h[12]>\s*", part)
         words = " ".join(words_in(heading[2]).split()) if heading else ""
         if not (heading and words):
-            section.body_html += part
-        elif not (is_first and words.casefold() == title.casefold()):
-            if section.heading or section.body_html:
-                yield section
+            parts[-1][1].append(part)
+        elif number or words.casefold() != title.casefold():
             anchor = unquote(attributes_of(next(tags_in(heading[1]))).get("id", ""))
-            section = Section(words, "", heading[2] if "<" in heading[2] else "", anchor)
-        is_first = False
-    if section.heading or section.body_html:
-        yield section
+            parts.append((Section(words, "", heading[2] if "<" in heading[2] else "", anchor), []))
+    for section, body in parts:
+        if section.heading or body:
+            yield msgspec.structs.replace(section, body_html="".join(body))
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

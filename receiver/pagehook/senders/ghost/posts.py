@@ -21,7 +21,7 @@ from pagehook.system.clock import instant
 
 _FOR_TEMPLATES = ("featured", "og_title", "og_description", "twitter_title", "twitter_description")
 # A webhook has more of these than the Content API.
-_COMMENT = r"(?<!\s)\s*+(?:<!--kg-[^>]*+>\s*+)++"
+_COMMENT = r"(?<!\s)\s*+(?:<!--kg-[^<>]*+>\s*+)++"
 _UPLOADS = r"(?:/[\w-]+){0,3}/content/(?:images|media|files)/"
 _NO_ROUTE = "/404|/p/[0-9a-f-]{36}"  # what Ghost calls a post that its router does not know
 _HUBS = {"tag": "tags", "author": "authors"}

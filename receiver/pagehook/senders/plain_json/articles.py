@@ -1,5 +1,7 @@
 """From one item to its change."""
 
+import re
+
 from pagehook.content.changes.door import Change, Stamp
 from pagehook.content.changes.languages import PublishLanguage, WithdrawLanguage
 from pagehook.content.formats.plain_article import (
@@ -16,6 +18,8 @@ from pagehook.project.problems import ContentError
 from pagehook.project.senders import JsonSettings, id_of
 from pagehook.project.settings import Settings
 from pagehook.senders.plain_json.mapping import MappedItem
+
+_KEY = r"(?m)^\W{0,3}[\w-]+\W?\s?[:=]"  # without one, a line of --- is only a rule
 
 
 def change_of(
@@ -65,7 +69,10 @@ def change_of(
 def _without_front_matter(markdown: str) -> tuple[str, str, Marks]:
     """With its title, and with what it says about publishing."""
     text = with_newlines(markdown).removeprefix("\ufeff")
-    if not ((opening := FRONT_MATTER.match(text)) and opening["fence"]):
+    opening = FRONT_MATTER.match(text)
+    if not (
+        opening and opening["fence"] and re.search(_KEY, text[opening.end() :].partition("\n\n")[0])
+    ):
         return text, "", UNMARKED
     from pagehook.content.formats.front_matter import split_front_matter  # slow to import
 

@@ -1,5 +1,6 @@
 """Reading a payload through JMESPath. What is not found is named, with what is there."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,7 +27,7 @@ def is_true(value: object) -> bool:
 
 def keys_of(value: object) -> str:
     if not isinstance(value, dict):
-        return f"it is {'a list' if isinstance(value, list) else 'no object'}"
+        return f"it is {'a list' if isinstance(value, list) else json.dumps(value)[:40]}"
     keys = [
         f"{key}.{inner}" if inner else key
         for key, item in value.items()
