@@ -164,6 +164,12 @@ def test_a_wrong_mapping_is_named_kept_and_replayed(site):
     assert "its keys are event_type, posts" in post(site, {"event_type": "go", "posts": []}).detail
 
 
+def test_a_condition_that_cannot_be_worked_out_keeps_the_body(site):
+    set_up(site, "publish_if = \"starts_with(kind, 'a')\"")
+    assert post(site, payload(item())).body["error"] == "wrong_mapping"
+    assert len(tree(site.root / "private/refused")) == 1
+
+
 def test_a_payload_may_be_a_bare_list(site):
     set_up(site, 'items = "@"\npublish_if = "`true`"')
     assert len(post(site, [item("1"), item("2")]).body["items"]) == 2

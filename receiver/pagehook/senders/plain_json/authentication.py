@@ -4,6 +4,7 @@ import hmac
 import re
 import uuid
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from standardwebhooks.webhooks import EmptyWebhookSecretError
 
 from pagehook.project.senders import JsonSettings
 from pagehook.senders.events import Post, RefusalError, Signer, forged, is_same
+
+_LONG_ENOUGH = 27  # characters of base64, with the prefix: 16 bytes
 
 
 class Scheme(NamedTuple):
@@ -58,11 +61,10 @@ def _verify_hmac(header: str, post: Post, name: str) -> None:
 
 def _webhook(secret: str) -> Webhook:
     """The library skips what is no base64, and would take such a secret for a much shorter one."""
-    try:
-        if re.fullmatch("(?:whsec_)?[A-Za-z0-9+/]+=*", secret):
+    is_base64 = re.fullmatch("(?:whsec_)?[A-Za-z0-9+/]+=*", secret)
+    with suppress(ValueError, EmptyWebhookSecretError):
+        if is_base64 or len(re.findall("[A-Za-z0-9]", secret)) >= _LONG_ENOUGH:
             return Webhook(secret)
-    except (ValueError, EmptyWebhookSecretError):
-        pass
     raise RefusalError(503, "no_secret", "A Standard Webhooks secret is whsec_ and then base64.")
 
 

@@ -39,20 +39,20 @@ def _event_of(name: str, given: JsonSettings, post: Post) -> Event:
     if ping := own_ping(name, payload):
         return ping
     delivery = digest(post.body)  # the same for a retry, and for a replay
+
+    def refuse(reason: str, door: Door) -> Answer:
+        raise RefusalError(422, "wrong_mapping", reason)
+
     try:
         withdraws = is_true(search(given.withdraw_if, payload))
-        if not (withdraws or is_true(search(given.publish_if, payload))):
-            return ignored(
-                name, delivery, f"neither publish_if nor withdraw_if holds; {keys_of(payload)}"
-            )
+        publishes = is_true(search(given.publish_if, payload))
     except ContentError as error:
-        withdraws, fault = False, str(error)
-    else:
-        fault = ""
+        return Event("other.event", "read", partial(refuse, str(error)), id=delivery, sender=name)
+    if not (withdraws or publishes):
+        why = f"neither publish_if nor withdraw_if holds; {keys_of(payload)}"
+        return ignored(name, delivery, why)
 
     def respond(door: Door) -> Answer:
-        if fault:
-            raise RefusalError(422, "wrong_mapping", fault)
         return answer_for(_items(name, given, door.settings, post, payload, withdraws), door)
 
     command = "article.unpublished" if withdraws else "article.published"
