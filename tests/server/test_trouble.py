@@ -18,6 +18,8 @@ def test_no_secret(site, serve):
     site.configure(NOTIFY)
     (site.root / ".env").unlink()
     server = serve(site, "--no-build", command=impatient())
+    assert health(server)["status"] == "ok" and "SECRET" not in server.log  # it may need none
+    assert server.send("ping")[0] == 503
     assert_failing(site, server, "receiver", "AUTOPSEO_SECRET")
     site.write(".env", f"AUTOPSEO_SECRET={SECRET}")
     eventually(lambda: health(server)["status"] == "ok")

@@ -1,4 +1,4 @@
-"""Whether genuine deliveries can get in. Nothing that a stranger can send counts as trouble."""
+"""Whether genuine deliveries can get in. No stranger can make it report a fault that is none."""
 
 import logging
 import os
@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pagehook.project.expectations import needed_secrets
-from pagehook.project.secrets import lacking_secret, read_secret
+from pagehook.project.expectations import expects_autopseo, needed_secrets
+from pagehook.project.secrets import DELIVERY_SECRET, lacking_secret, read_secret
 from pagehook.senders.events import Answer, Event, Sender
 from pagehook.senders.receiver import Receiver
 from pagehook.server.health import Health
@@ -47,6 +47,7 @@ class Reception(Task):
         self._receiver = receiver
         self._folders = receiver.folders
         self._needs_secret = needs_secret
+        self._was_asked_for_secret = False
         self._part = health.part("receiver")
         self._lock = threading.Lock()
         self._blocked: dict[str, _Blocked] = {}
@@ -64,6 +65,9 @@ class Reception(Task):
 
     def opened(self, sender: Sender, opened: Event | Answer, body: bytes) -> None:
         """Only the sender knows its id for our site, so its refusal is told from a stranger's."""
+        is_unheard = isinstance(opened, Answer) and opened.outcome == "no_secret" and body
+        if is_unheard and sender.secret == DELIVERY_SECRET:  # it is being connected, it seems
+            self._was_asked_for_secret = not self._receiver.settings.get().senders
         if not (self._site_id and sender.when_refused):
             return
         if isinstance(opened, Event) or opened.status == 200:
@@ -109,8 +113,10 @@ class Reception(Task):
         except Exception as error:
             return "store", reason_of(error)
         try:
-            settings = self._receiver.settings.get()
-            for name in needed_secrets(self._folders, settings) if self._needs_secret else ():
+            names = needed_secrets(self._folders, self._receiver.settings.get())
+            if self._was_asked_for_secret or expects_autopseo(self._folders):
+                names.append(DELIVERY_SECRET)
+            for name in names if self._needs_secret else ():
                 if not read_secret(self._folders, name):
                     return "secret", lacking_secret(name)
         except Exception as error:
