@@ -36,7 +36,7 @@ _PASSES = 3  # over files that changed while we read them; the next build takes 
 _CARDS = 500  # planned at once
 # Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
 _BATCH, _IMAGE_BATCH = 200, 12
-_SIZING = ImageInUse.key_of("")
+_SIZING, _COVERS = ImageInUse.key_of(""), f"/{ASSETS}/covers/"
 
 
 class Tools(NamedTuple):
@@ -171,13 +171,15 @@ class Build:
         self.ledger.save_plan(self.plan)
         self.pending.take_up()
 
+    def _commit_round(self) -> None:
+        """Whatever happens from here on, the next build knows which files we may have touched."""
+        self.ownership.record.save()
+        if not self.tools.folders.is_preview:
+            outgrown.note(self.tools.folders, self.plan)
+        self.ledger.commit(self.records)
+
     def _render_and_write(self, jobs: list[Job]) -> Iterator[list[Result]]:
         records, ledger, tools = self.records, self.ledger, self.tools
-        # Whatever happens from here on, the next build knows which files we may have touched.
-        self.ownership.record.save()
-        if not tools.folders.is_preview:
-            outgrown.note(tools.folders, self.plan)
-        ledger.commit(records)
         round_ = Round(
             tools.folders,
             self.theme,
@@ -186,7 +188,7 @@ class Build:
             identity=self.identity,
             books=(ledger, self.plan),
         )
-        images = sum(f"/{ASSETS}/covers/" in j.key or j.key.startswith(_SIZING) for j in jobs)
+        images = sum(_COVERS in job.key or job.key.startswith(_SIZING) for job in jobs)
         size = _IMAGE_BATCH if images > len(jobs) / 4 else _BATCH
         batches = batched(jobs, size)
         rendered = spread(
@@ -194,6 +196,7 @@ class Build:
             batches,
             tools.workers if len(batches) > 2 else 1,
             inherits=not self.plan.is_large,
+            prepare=self._commit_round,
             before_fork=ledger.close,
             after_kill=partial(remove_temporaries, self.output.folder),
         )

@@ -48,64 +48,95 @@ def spread(
     workers: int,
     *,
     inherits: bool = True,
+    prepare: Callable[[], None] = lambda: None,
     before_fork: Callable[[], None] = lambda: None,
     after_kill: Callable[[], None] = lambda: None,
 ) -> Iterator[R]:
     """Yield `work(batch)` in order. If a worker is killed, new ones take up what is left.
 
-    A worker that `inherits` our memory starts at once, but may come to copy all of it.
+    A worker that `inherits` our memory starts at once, but may come to copy all of it. The
+    others start while we `prepare`, which comes before any work, and again after a kill.
     """
     if workers == 1:
+        prepare()
         yield from map(work, batches)
         return
     done = 0
     for _ in range(_ATTEMPTS):
-        before_fork()
         try:
-            for result in _in_processes(work, batches[done:], workers, inherits=inherits):
-                yield result
-                done += 1
+            with ExitStack() as stack:
+                if inherits and sys.platform == "linux":  # only Linux's libraries allow it
+                    prepare()
+                    before_fork()
+                    connections = _start(stack, workers, "fork", _serve, work, batches[done:])
+                else:
+                    connections = _spawn(stack, workers, work, batches[done:], prepare)
+                for result in _results(connections, len(batches) - done):
+                    yield result
+                    done += 1
             return
         except (EOFError, ConnectionError):
             after_kill()
     raise OSError("worker processes keep being killed; is memory short?")
 
 
-def _in_processes(
-    work: Callable[[T], R], batches: Sequence[T], workers: int, *, inherits: bool
-) -> Iterator[R]:
+def _start(
+    stack: ExitStack, workers: int, method: str, serve: Callable[..., None], *arguments: object
+) -> list["Connection"]:
     """A pool would start threads, and in a process that ever had one every malloc takes a lock."""
     import multiprocessing
+
+    context: Any = multiprocessing.get_context(method)
+    connections = []
+    for _ in range(workers):
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_run, args=(serve, theirs, *arguments))
+        process.start()
+        theirs.close()
+        for end in (process.join, process.kill, ours.close):
+            stack.callback(end)
+        connections.append(ours)
+    return connections
+
+
+def _spawn(
+    stack: ExitStack,
+    workers: int,
+    work: Callable[[T], R],
+    batches: Sequence[T],
+    prepare: Callable[[], None],
+) -> list["Connection"]:
+    """Large arguments would make each worker wait until the one before it has started."""
     import pickle
+
+    connections = _start(stack, workers, "spawn", _serve_spawned)
+    # Each worker gets every batch, so they stay pickled until it needs one.
+    pickles = [pickle.dumps(batch) for batch in batches]
+    for connection in connections:
+        connection.send(work)
+    prepare()
+    for connection in connections:
+        for data in (*pickles, b""):
+            connection.send_bytes(data)
+    return connections
+
+
+def _results(connections: list["Connection"], count: int) -> Iterator[Any]:
     from multiprocessing.connection import wait
 
-    forks = inherits and sys.platform == "linux"  # only Linux's libraries allow it
-    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-    # A spawned worker gets every batch, so they stay pickled until it needs one.
-    given = batches if forks else _PickledBatches([pickle.dumps(batch) for batch in batches])
-    numbers, results = iter(range(len(batches))), dict[int, R]()
-    with ExitStack() as stack:
-        connections: list[Any] = []
-        for _ in range(workers):
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(work, given, theirs))
-            process.start()
-            theirs.close()
-            for end in (process.join, process.kill, ours.close):
-                stack.callback(end)
-            connections.append(ours)
-        for connection, number in zip(connections * _AHEAD, numbers, strict=False):
-            connection.send(number)
-        for wanted in range(len(batches)):
-            while wanted not in results:
-                ready: list[Any] = wait(connections)
-                for connection in ready:
-                    number, results[number], error = connection.recv()
-                    if error:
-                        raise error
-                    if (following := next(numbers, None)) is not None:
-                        connection.send(following)
-            yield results.pop(wanted)
+    numbers, results = iter(range(count)), dict[int, Any]()
+    for connection, number in zip(connections * _AHEAD, numbers, strict=False):
+        connection.send(number)
+    for wanted in range(count):
+        while wanted not in results:
+            ready: list[Any] = wait(connections)
+            for connection in ready:
+                number, results[number], error = connection.recv()
+                if error:
+                    raise error
+                if (following := next(numbers, None)) is not None:
+                    connection.send(following)
+        yield results.pop(wanted)
 
 
 class _PickledBatches:
@@ -118,16 +149,25 @@ class _PickledBatches:
         return pickle.loads(self._pickles[number])
 
 
-def _serve(
-    work: Callable[[T], R], batches: Sequence[T] | _PickledBatches, connection: "Connection"
-) -> None:
+def _run(serve: Callable[..., None], *arguments: object) -> None:
     die_with_parent()
     os.nice(5)  # every result waits for the parent, so it must not wait for a core
     with suppress(EOFError, ConnectionError):  # the parent has gone
-        while True:
-            number = connection.recv()
-            try:
-                outcome: tuple[R | None, Exception | None] = (work(batches[number]), None)
-            except Exception as error:
-                outcome = (None, error)
-            connection.send((number, *outcome))
+        serve(*arguments)
+
+
+def _serve_spawned(connection: "Connection") -> None:
+    work = connection.recv()
+    _serve(connection, work, _PickledBatches(list(iter(connection.recv_bytes, b""))))
+
+
+def _serve(
+    connection: "Connection", work: Callable[[T], R], batches: Sequence[T] | _PickledBatches
+) -> None:
+    while True:
+        number = connection.recv()
+        try:
+            outcome: tuple[R | None, Exception | None] = (work(batches[number]), None)
+        except Exception as error:
+            outcome = (None, error)
+        connection.send((number, *outcome))
