@@ -27,3 +27,12 @@ def test_a_table_too_large_to_hold_goes_on_reading_through(monkeypatch):
     table, requests = table_and_requests()
     table.hold_all(list(STORED))
     assert (table.get("c"), requests) == (3, [["c"]])
+
+
+def test_rows_taken_from_among_many_changes_are_read_back(monkeypatch):
+    monkeypatch.setattr(tables, "_ROWS_IN_MEMORY", 1)
+    table = Table(lambda keys: [(key, "stored") for key in keys])
+    for key in "abc":
+        table.set(key, "set")
+    assert table.take_changes("a") == {"a": "set"}
+    assert [table.get(key) for key in "abc"] == ["stored", "set", "set"]

@@ -47,10 +47,15 @@ class Table(Generic[V]):
     def take_changes(self, keys: Iterable[str] | None = None) -> dict[str, V | None]:
         """The rows to store: all that were set, or only those with these keys."""
         changed = self._changed
-        if keys is not None:
-            return {key: changed.pop(key) for key in keys if key in changed}
-        self._changed = {}
-        return changed
+        if keys is None:
+            self._changed = {}
+            return changed
+        taken = {key: changed.pop(key) for key in keys if key in changed}
+        if len(changed) > _ROWS_IN_MEMORY:  # to forget these later, we would copy all the others
+            self.reads_through = True
+            for key in taken:
+                del self._rows[key]
+        return taken
 
     def trim(self) -> bool:
         """Forget what is stored already, if that is much."""
