@@ -220,7 +220,8 @@ class Listing(Html):
 
     def order(self) -> str:
         """The archives of a type and of its categories list the same pages in the same month."""
-        return self.bucket[: lists.MONTH] + self.path
+        top = self.path[1:].partition("/")[0]
+        return f"{top} {self.lang} {self.bucket[: lists.MONTH]}{self.path}"
 
     def rank(self) -> str:
         return "3" if self.kind == "hub" else "2"
