@@ -23,7 +23,7 @@ _EDITED = (
 )
 
 
-class _Queued(msgspec.Struct, order=True, gc=False):
+class _Queued(msgspec.Struct, gc=False):
     """Enough of a claim to begin a round with: a large plan has forgotten the rest by then."""
 
     turn: Turn
@@ -91,9 +91,8 @@ class Pending:
         records, waiting = self._records, self._waiting
         records.state.pending = list(waiting)
         last = max(Turn.LATER, min((queued.turn for queued in waiting.values()), default=0))
-        keys = sorted(
-            (key for key in waiting if waiting[key].turn <= last), key=waiting.__getitem__
-        )
+        orders = {key: f"{q.turn:d}{q.order}" for key, q in waiting.items() if q.turn <= last}
+        keys = sorted(orders, key=orders.__getitem__)
         records.outputs.prefetch(keys)
         return [self._job(key, waiting.pop(key)) for key in keys]
 

@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import compress
+from operator import itemgetter
 
 import msgspec
 
@@ -34,17 +36,17 @@ class OrderedLists:
     def update(self, name: str, changes: Mapping[Member, bool]) -> None:
         """Add the members that map to True, and remove the others."""
         spine = self._spines.get(name) or Spine()
-        by_chunk = defaultdict(list)
+        added = defaultdict[int, list[Member]](list)  # for each chunk that changes
         if spine.firsts[1:]:
-            for member in changes:
-                by_chunk[bisect_right(spine.firsts, member, 1) - 1].append(member)
+            for member, is_in in changes.items():
+                added[bisect_right(spine.firsts, member, 1) - 1] += [member] if is_in else []
         elif changes:
-            by_chunk[0] += changes
-        for index in sorted(by_chunk, reverse=True):
-            members = [member for member in by_chunk[index] if changes[member]]
+            added[0] += compress(changes, changes.values())
+        for index, members in sorted(added.items(), reverse=True):
             if spine.names:
                 members += (member for member in self._chunk(spine, index) if member not in changes)
                 self._chunks.set(spine.names[index], None)
+            members.sort(key=itemgetter(0))  # strings compare much faster than pairs
             members.sort()
             count = max(1, len(members) // _CHUNK) if members else 0
             pieces = [
