@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from vercel_routes import VercelRoutes
-from web_servers import web_server
 
 from pagehook.hosts import cloudflare, host_of, netlify, vercel
 from pagehook.hosts.rules import Limit, Rule
@@ -20,6 +19,7 @@ from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
 from support import CHECKOUT, Site, article, node_package, program
+from web_servers import web_server
 
 AWKWARD = st.text("aB1/ .*:$%{}\\\"'`#?&;+()[]|^~<>!@=é字🎉\u00a0", min_size=1, max_size=12)
 

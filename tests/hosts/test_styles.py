@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from vercel_routes import VercelRoutes
-from web_servers import ask, in_own_network, web_server
 
 from pagehook.hosts import apache
 from pagehook.project.addresses import ENDINGS, SPELLINGS, bare, encoded
 from support import Site, article, eventually, parse
+from web_servers import ask, in_own_network, web_server
 
 PAGES = (
     "/answers",

@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from web_servers import ask, in_own_network, web_server
 
 from support import Site, article, eventually
+from web_servers import ask, in_own_network, web_server
 
 LONG = "字" * 83  # the longest that a file name holds
 ODD = '/old "q" $uri {x} \\ %1 (a+b);#?.php'

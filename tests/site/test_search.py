@@ -4,9 +4,9 @@ import gzip
 import re
 
 import pytest
+from hosts.web_servers import web_server
 from playwright.sync_api import expect
 
-from hosts.web_servers import web_server
 from support import Server, Site, article, copy, tree
 
 pytestmark = pytest.mark.xdist_group("search")

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-
 from hosts.web_servers import ask, web_server
+
 from pagehook.admin.importing.run import import_site
 from pagehook.project.settings import load_settings
 from support import Site, image, parse, text_of, tree
