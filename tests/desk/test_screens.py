@@ -18,13 +18,13 @@ VIDEO = '<iframe src="https://www.youtube.com/embed/abcdefghijk"></iframe>'
 BODY = f"<p>First &mdash; untouched.</p>\n<p>Fix teh word.</p>\n{TABLE}\n{VIDEO}"
 
 
-def rich(name="one", **fields):
+def rich(name="one", second="<p>Two<br/>lines</p>", **fields):
     parts = {
         "metaDescription": "A description.",
         "keyTakeaways": ["Alpha", "Beta"],
         "sections": [
             {"heading": "First", "bodyHtml": BODY, "extra": 1},
-            {"heading": "Second", "bodyHtml": "<li>Stray</li><p>Two<br/>lines</p>"},
+            {"heading": "Second", "bodyHtml": second},
         ],
         "faq": [{"q": "Why?", "a": "Because."}],
         "sources": [{"title": "Source", "url": "https://example.org/"}],
@@ -58,6 +58,12 @@ def sign_in(tab, desk):
 
 def press(tab, name):
     tab.get_by_role("button", name=name, exact=True).first.click()
+
+
+def go_by_key(tab, key):
+    tab.wait_for_load_state()
+    with tab.expect_navigation():
+        tab.keyboard.press(key)
 
 
 def field(tab, name):
@@ -105,8 +111,7 @@ def test_reviewing_by_keyboard_and_many_at_once(desk, tab):
     expect(tab.locator(".links")).to_contain_text("https://shop.example/buy")
     expect(tab.frame_locator("iframe").locator("main")).to_contain_text("nine euros")
     for key, title in (("j", "two"), ("k", "one"), ("a", "two"), ("r", "three"), ("e", "three")):
-        with tab.expect_navigation():
-            tab.keyboard.press(key)
+        go_by_key(tab, key)
         expect(tab.locator("h1")).to_contain_text(f"Title {title}")
     field(tab, "Title").fill("Corrected three")
     press(tab, "Approve")
@@ -121,7 +126,7 @@ def test_reviewing_by_keyboard_and_many_at_once(desk, tab):
 
 
 def test_an_edit_changes_what_was_touched_and_no_other_byte(desk, tab):
-    desk.server.publish(rich())
+    desk.server.publish(rich(second="<li>Stray</li><p>Two<br/>lines</p>"))
     before = (desk.site.root / "content/articles/one.json").read_bytes()
     tab.goto("/edit?file=articles/one.json")
     press(tab, "Save")
@@ -211,8 +216,7 @@ def test_writing_a_page_then_taking_it_down_and_going_back_a_version(desk, tab):
     press(tab, "Publish")
     says(tab, "Published")
     server.shows("/whos-here-us", "make")
-    with tab.expect_navigation():
-        tab.keyboard.press("e")
+    go_by_key(tab, "e")
     field(tab, "Text").fill(field(tab, "Text").input_value().replace("tea", "coffee"))
     press(tab, "Save")
     server.shows("/whos-here-us", "coffee")

@@ -4,10 +4,10 @@ import gzip
 import re
 
 import pytest
-from hosts.web_servers import web_server
 from playwright.sync_api import expect
 
 from support import Server, Site, article, copy, tree
+from web_servers import web_server
 
 pytestmark = pytest.mark.xdist_group("search")
 expect.set_options(timeout=20_000)

@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from hosts.web_servers import ask, web_server
 
 from pagehook.admin.importing.run import import_site
 from pagehook.project.settings import load_settings
 from support import Site, image, parse, text_of, tree
+from web_servers import ask, web_server
 
 PNG = image(40, 40, kind="PNG")
 GERMAN = "[languages.en]\nweight = 1\n[languages.de]\nweight = 2\n"
