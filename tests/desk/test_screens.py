@@ -45,6 +45,8 @@ def tab(browser, desk):
     context.on("weberror", lambda error: errors.append(error.error))
     context.on("dialog", lambda dialog: dialog.accept())
     yield sign_in(context.new_page(), desk)
+    for page in context.pages:
+        page.wait_for_load_state()  # Chromium can hang if it is closed while a frame loads
     context.close()
     assert errors == []
 
@@ -235,6 +237,7 @@ def test_writing_a_page_then_taking_it_down_and_going_back_a_version(desk, tab):
     field(tab, "Add a translation").fill("de")
     press(tab, "Start it")
     press(tab, "Publish")
+    says(tab, "Published")
     server.shows("/de/whos-here-us")
 
 
