@@ -51,7 +51,10 @@ def diagnose(folders: Folders, settings: Settings) -> Iterator[Finding]:
             yield Finding("ok", f"{name}: secret", secret_of(name))
         elif secret_of(name) in needed_secrets(folders, settings):
             yield Finding(
-                "failed", f"{name}: secret", "there is none", f"Put {secret_of(name)} in .env"
+                "failed",
+                f"{name}: secret",
+                "there is none",
+                f"Add {secret_of(name)}=secret to .env",
             )
     if folders.env.exists() and folders.env.stat().st_mode & 0o007:
         yield Finding("warning", ".env", "other users can read it", "chmod 600 .env")

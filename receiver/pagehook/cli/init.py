@@ -14,16 +14,14 @@ See it work, with no account:
   pagehook serve
   pagehook send article      (in another terminal)
 
-Connect AutoPSEO:
-  1. Put `pagehook serve` behind HTTPS on a public host name.
-  2. On the property's Content page, under "Where articles are published", enter
-       Webhook address on your site:  https://<that host>{path}
-       Your site's address:           {base_url}
-  3. Choose "Save and send a test". This first ping fails: you have no secret yet.
-  4. Copy the "Signing secret" into .env as AUTOPSEO_SECRET. No restart is needed.
-  5. Choose "Send a test". Every command should show as Connected.
+Then bring in your own articles:
+  Markdown             Save it in content/pages/.
+  Hugo or Jekyll       pagehook import ../old-site
+  Ghost, or any JSON   Add [senders.NAME] to pagehook.toml; it posts to /hooks/NAME.
+  AutoPSEO             Give it https://<your receiver>{path}, and put
+                       its signing secret in .env as AUTOPSEO_SECRET.
 
-For Ghost, or anything else that can POST, add a [senders.NAME] table to pagehook.toml."""
+docs/getting-started.md has each step. `pagehook doctor` checks the result."""
 
 
 @click.command("init")
@@ -32,5 +30,5 @@ For Ghost, or anything else that can POST, add a [senders.NAME] table to pagehoo
 @click.option("--title", default="", help="The site's name [default: its host name]")
 def command(folder: Path, base_url: str, title: str) -> None:
     """Start an empty site in DIR."""
-    settings = create_site(Folders(folder), base_url, title)
-    click.echo(_NEXT_STEPS.format(folder=folder, path=DELIVERY_PATH, base_url=settings.base_url))
+    create_site(Folders(folder), base_url, title)
+    click.echo(_NEXT_STEPS.format(folder=folder, path=DELIVERY_PATH))

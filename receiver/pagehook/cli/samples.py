@@ -21,7 +21,7 @@ def sample_article(slug: str = "hello-pagehook", article_id: str = SAMPLE_ID) ->
             "title": "Hello from Pagehook",
             "h1": "Hello from Pagehook",
             "metaDescription": "A sample article, delivered by pagehook send.",
-            "directAnswer": "This page arrived as a signed webhook, just as AutoPSEO's will.",
+            "directAnswer": "This page arrived as a signed webhook, just as your articles will.",
             "sections": [
                 {
                     "heading": "What to try next",
