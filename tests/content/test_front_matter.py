@@ -41,8 +41,12 @@ def test_every_syntax_gives_the_same_page(site, syntax, extension):
         ("---js\n{title: 'A'}\n---\n", 1, "no JavaScript"),
         ('{"a":' + "[" * 100_000, 1, "too deep"),
         ("+++\na = " + "[" * 100_000 + "\n+++\n", 0, "too deep"),
+        ("---\ntitle:\xa0A\nlang: en\n---\n", 2, "no-break space"),
+        ("---\ntitle: A\ndraft:true\nlang: en\n---\n", 3, "a space after the key"),
+        ("---\ntitle: A\ntags：a\n---\n", 3, "a plain colon"),
+        ("---\ntitle: A\xa0B\nh1: A: B\n---\n", 3, "in quotes"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_a_mistake_is_named_with_its_line(site, text, line, words):
     site.page("a.md", text)
@@ -135,3 +139,9 @@ def test_an_html_page_has_translations_and_is_never_copied_as_it_is(site):
     assert "Worte" in site.html("/de/a")
     assert "/a" in site.links("/c", "article")
     assert not site.has("/b")
+
+
+def test_tags_are_parted_by_any_script_s_comma(site):
+    site.page("a.md", "---\ntitle: A\ntags: a，b、c، d, e\n---\n")
+    site.build()
+    assert all(site.has(f"/tags/{name}") for name in "abcde")

@@ -6,7 +6,8 @@ import pytest
 
 from pagehook.project import settings
 from pagehook.project.problems import SetupError
-from support import CHECKOUT
+from pagehook.project.secrets import read_secret
+from support import CHECKOUT, article
 
 BASE = 'base_url = "https://example.com"\n'
 
@@ -31,6 +32,14 @@ BASE = 'base_url = "https://example.com"\n'
         ('base_url = "https://[oops"', "should look like"),
         ('base_url = "https://example.com/a\\"b"', "should look like"),
         ("", "base_url"),
+        (BASE + '[theme]\naccent = "ff6600"', 'a colour like "#ff6600"'),
+        (BASE + 'indexnow_key = "abc"', "8 to 128 letters"),
+        (BASE + "adopt = True", "line 2.*true or false in lower case"),
+        (BASE + 'title = { german = "Titel" }', "title has a text for 'german'"),
+        (BASE + '[types.a]\nname = { Deutsch = "A" }', "name has a text for 'Deutsch'"),
+        (BASE + '[redirects]\n"/old/*" = "/new"', "no wildcard"),
+        (BASE + '[redirects]\n"/old/:slug" = "/new/:slug"', "no wildcard"),
+        (BASE + '[redirects]\n"/index.php?p=1" = "/new"', "never match"),
     ],
 )
 def test_a_mistake_is_named(text, message):
@@ -58,3 +67,14 @@ def test_the_manual_lists_every_setting():
     tables = settings.SettingsTable.__subclasses__()
     names = {field.name for table in tables for field in msgspec.structs.fields(table)}
     assert [name for name in names if not re.search(rf"[`\[]{name}[`\].]", manual)] == []
+
+
+def test_types_to_review_in_one_pair_of_quotes_are_held(site):
+    site.configure('review = ["guides, answers"]')
+    assert site.publish(article())["urls"] == []
+
+
+@pytest.mark.parametrize("typed", ["sesame", '"sesame"', "“sesame”", "sesame\u200b", " sesame # x"])
+def test_a_pasted_secret_is_read(site, typed):
+    site.write(".env", f"\ufeffPAGEHOOK_A_SECRET={typed}\r\n")
+    assert read_secret(site.folders, "PAGEHOOK_A_SECRET") == "sesame"

@@ -20,6 +20,7 @@ Document = dict[str, Any]
 _SURROGATE = rb"(?i)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}"
 # Strings and comments, and in group 1 any other character that is not ASCII.
 _TOML_TOKEN = r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'.*?'|#.*|([^\x00-\x7f])"""
+_TOML_HINT = '; write name = "text", and true or false in lower case'
 _TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep"
 # Not "=======", which also underlines a heading.
 CONFLICT = re.compile(r"^(?:<{7}(?: |\r?$)|>{7} [^\s>])", re.MULTILINE)
@@ -90,7 +91,7 @@ def decode_toml(data: bytes, floats: Callable[[str], Any] = float) -> Document:
         # Curly quotes and no-break spaces, pasted from a web page, look like the real thing.
         odd = next((token for token in re.finditer(_TOML_TOKEN, text) if token[1]), None)
         name = unicodedata.name(odd[1], "").lower() if odd else ""
-        hint = f"; line {_line_of(odd)} has a {name}" if odd and name else ""
+        hint = f"; line {_line_of(odd)} has a {name}" if odd and name else _TOML_HINT
         raise ContentError(f"{error}{hint}") from None
 
 

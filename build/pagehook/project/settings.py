@@ -1,6 +1,7 @@
 """pagehook.toml."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
@@ -33,7 +34,6 @@ HostName = Literal[
 PERMALINK_PARTS = ("year", "month", "day", "category", "slug")
 Wording = str | dict[str, str]  # one text for every language, or one per language
 Command = str | list[str]  # a line for the shell, or a program and its arguments
-Colour = Annotated[str, msgspec.Meta(pattern=r"^(#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6}|)$")]
 
 
 class SettingsTable(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -55,7 +55,7 @@ class ThemeSettings(SettingsTable):
     wordmark: str = ""
     wordmark_dark: str = ""
     share_image: str = ""
-    accent: Colour = ""
+    accent: str = ""
     navigation: list[LinkSettings] | None = None
     featured: list[str] = []
     footer: Wording = ""
@@ -64,6 +64,10 @@ class ThemeSettings(SettingsTable):
     author_url: str = ""
     call_to_action: CallToActionSettings | None = None
     head: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("(#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6})?", self.accent):
+            raise ContentError(f'accent {self.accent!r} should be a colour like "#ff6600"')
 
 
 class TypeSettings(SettingsTable):
@@ -119,7 +123,7 @@ class Settings(SettingsTable, dict=True):
     desk_url: str = ""
     search: bool = False
     output: str = "site_output"
-    indexnow_key: Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z0-9-]{8,128}|)$")] = ""
+    indexnow_key: str = ""
     cover_origins: list[str] = msgspec.field(default_factory=lambda: ["https://app.autopseo.com"])
     proxied_paths: list[str] = []
     timezone: str = ""
@@ -153,20 +157,36 @@ class Settings(SettingsTable, dict=True):
             self.timezone = _known_zone(self.timezone)
         _require_choice("host", self.host, get_args(HostName))
         _require_choice("url_style", self.url_style, tuple(ENDINGS))
+        if not re.fullmatch("([A-Za-z0-9-]{8,128})?", self.indexnow_key):
+            raise ContentError("indexnow_key should be 8 to 128 letters, digits or hyphens")
+        if isinstance(self.review, list):  # ["answers, guides"] must not mean that nothing is held
+            self.review = [name.strip() for item in self.review for name in item.split(",")]
         self.proxied_paths = [_folder(path.removesuffix("*")) for path in self.proxied_paths]
         for key, kind in self.types.items():
             kind.path = _folder(kind.path or kind.pattern.partition("{")[0] or key)
             if kind.permalink:
                 _check_permalink(key, kind.permalink)
         for source, target in self.redirects.items():
-            if not clean_path(source) or not is_linkable(target):
-                raise ContentError(
-                    f"the redirect {source!r} = {target!r} should lead from a path "
-                    "to a path or an http(s) URL"
-                )
+            _check_redirect(source, target)
+        for name, wording in self._wordings():
+            _check_wording(name, wording)
         check_senders(self.senders)
         if self.deploy.target and self.deploy.command:
             raise ContentError("[deploy] takes a target or a command, not both")
+
+    def _wordings(self) -> Iterator[tuple[str, Wording]]:
+        theme = self.theme
+        yield from (("title", self.title), ("description", self.description))
+        yield "footer", theme.footer
+        yield from self.categories.items()
+        for link in (*(theme.navigation or ()), *theme.footer_links):
+            yield "label", link.label
+        if call := theme.call_to_action:
+            yield from (("label", call.label), ("text", call.text))
+        for kind in self.types.values():
+            yield from (("name", kind.name), ("description", kind.description))
+        for author in self.authors.values():
+            yield from (("name", author.name), ("bio", author.bio))
 
     @cached_property
     def prefix(self) -> str:
@@ -279,6 +299,25 @@ def _require_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
         raise ContentError(
             f"{name} {given!r} is unknown.{did_you_mean(given, choices)} "
             f"Choose from {', '.join(choices)}."
+        )
+
+
+def _check_wording(name: str, wording: Wording) -> None:
+    for key in wording if isinstance(wording, dict) else ():
+        if language_tag(key) is None:
+            raise ContentError(f"{name} has a text for {key!r}, which is not like en or pt-BR")
+
+
+def _check_redirect(source: str, target: str) -> None:
+    if not clean_path(source) or not is_linkable(target):
+        raise ContentError(
+            f"the redirect {source!r} = {target!r} should lead from a path "
+            "to a path or an http(s) URL"
+        )
+    if re.search(r"/\*$|/:\w+(?:/|$)|\?\w+=", source):
+        raise ContentError(
+            f"the redirect {source!r} would never match. "
+            "Give each old path a line of its own, with no wildcard, placeholder or query"
         )
 
 

@@ -13,7 +13,7 @@ from pagehook.project.documents import Document, decode_document
 from pagehook.project.expectations import uses_autopseo
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError
-from pagehook.project.secrets import create_env_file, read_secret
+from pagehook.project.secrets import create_env_file, lacking_secret, read_secret
 from pagehook.project.senders import AUTOPSEO
 from pagehook.project.settings import Settings, load_settings
 from pagehook.senders.events import Sender
@@ -27,13 +27,14 @@ from pagehook.senders.table import senders_of
 @click.argument("what", default="article", metavar="[ping|article|unpublish|FILE]")
 @port_option
 @click.option("--url", help="A receiver elsewhere.")
-@click.option("--sender", "name", metavar="NAME", help="Post as this one of [senders].")
+@click.option("--sender", "name", metavar="NAME", help="One of [senders], or autopseo.")
 def command(
     folders: Folders, what: str, port: int | None, url: str | None, name: str | None
 ) -> None:
     """Sign and post a ping, the sample article, its takedown, or a JSON file.
 
-    A file holds a whole delivery, such as one in private/refused/, or for AutoPSEO just an article.
+    FILE is what the sender would post, such as a body in private/refused/. For AutoPSEO, an
+    article alone will do.
     """
     settings = load_settings(folders)
     sender = _sender(folders, settings, name or sender_of_kept(os.path.abspath(what)))
@@ -41,7 +42,7 @@ def command(
     if not (sender.name or read_secret(folders, sender.secret)) and create_env_file(folders):
         click.echo("Wrote a random secret to .env.", err=True)
     if not (secret := read_secret(folders, sender.secret)):
-        raise WrongSetup(f"{sender.secret} is not set. Put it in {folders.env}.")
+        raise WrongSetup(lacking_secret(sender.secret))
     client = SigningClient(webhook_url(folders, url, port, sender.path), sender, secret)
     try:
         response = client.post(body)

@@ -149,7 +149,7 @@ def test_the_title_and_menus_come_from_a_settings_folder(tmp_path):
     files = {
         "config/_default/hugo.yaml": "title: Tea & more",
         "config/_default/menus.toml": '[[main]]\nname = "Blog"\npageRef = "/posts"\nweight = 2',
-        "content/about.md": page("menu: {main: {weight: 1}}", title="About"),
+        "content/about.md": page("menu: {main: {weight: 1.0}}", title="About"),
         "content/posts/a.md": page(),
     }
     move_in(site, files, None)

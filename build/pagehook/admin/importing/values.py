@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -10,9 +9,11 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
+from pagehook.content.formats.yaml_pairs import yaml_error
 from pagehook.content.model.page_names import split_page_name
 from pagehook.content.model.spelling import switch_of
 from pagehook.project import limits
+from pagehook.project.documents import decode_toml
 from pagehook.project.problems import ContentError
 
 Table = dict[str, Any]
@@ -44,7 +45,7 @@ _Yaml.add_multi_constructor("!", lambda loader, _, node: loader.scalar(node))
 def decode(text: str, syntax: str) -> Any:
     try:
         if syntax == "toml":
-            return tomllib.loads(text)
+            return decode_toml(text.encode())
         if syntax == "json":
             return json.loads(text)
         depth = 0
@@ -56,11 +57,11 @@ def decode(text: str, syntax: str) -> Any:
         return next(yaml.load_all(text, _Yaml), None)
     except RecursionError:
         raise ContentError(f"it is over {limits.JSON_DEPTH} levels deep", 1) from None
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        reason = getattr(error, "problem", None) or error
-        line = mark.line + 1 if mark else getattr(error, "lineno", 0)
-        raise ContentError(f"it is not valid {syntax.upper()}: {reason}", line) from None
+    except yaml.YAMLError as error:
+        raise yaml_error("it", text, error) from None
+    except (ContentError, ValueError) as error:
+        line = getattr(error, "lineno", 0)
+        raise ContentError(f"it is not valid {syntax.upper()}: {error}", line) from None
 
 
 def text_of(value: Any) -> str:
@@ -93,7 +94,8 @@ def is_off(value: Any) -> bool:
 
 
 def number_of(value: Any, otherwise: int = 0) -> int:
-    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text := text_of(value)) else otherwise
+    whole = re.fullmatch(r"(-?[0-9]{1,18})(?:\.0+)?", text_of(value))
+    return int(whole[1]) if whole else otherwise
 
 
 def dig(value: Any, *keys: str) -> Any:

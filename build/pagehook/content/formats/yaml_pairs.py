@@ -13,6 +13,10 @@ _VALUE_BYTES = 40  # what a value counts for besides its text
 _YAML_NEWLINE = re.compile("[\n\x85\u2028\u2029]")
 # Words such as "#3" with what follows them, and then a comment that is only one space away.
 _AFTER_TEXT = re.compile(r"((?:[ \t]++#[^\s#](?:\S|[ \t]++(?=[^\s#]))*+)*+)( #.*)?")
+_SLIPS = {
+    r"^ *+(?:-|[\w-]++:)?\xa0": "this line has a no-break space; type an ordinary one",
+    r"^[\w-]++(?::[^\s/]|：)": "write a plain colon and a space after the key",
+}
 
 
 class YamlReader:
@@ -47,12 +51,7 @@ class YamlReader:
                 check_size(depth, count * _VALUE_BYTES)
             return yaml.compose(self._head, yaml.CBaseLoader)
         except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            raise ContentError(
-                f"the front matter is not valid YAML: {getattr(error, 'problem', error)}; "
-                "indent with spaces, and put text that holds a colon or # in quotes",
-                mark.line + 1 if mark else 1,
-            ) from None
+            raise yaml_error("the front matter", self._head, error) from None
 
     def _value(self, node: Any, name: str, doubts: list[str], depth: int = 0) -> Any:
         self._size += _VALUE_BYTES + len(node.value)
@@ -78,6 +77,20 @@ class YamlReader:
         if match and match[2] and (text or match[1]):
             doubts.append(match[2].strip()[:80])
         return f"{text}{match[1]}".strip() if match else text
+
+
+def yaml_error(subject: str, text: str, error: Exception) -> ContentError:
+    """The parser stumbles a line or more after a slip of the keys, so look for those first."""
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else 1
+    hint = "indent with spaces, and put text that holds a colon or # in quotes"
+    for pattern, advice in _SLIPS.items():
+        slip = re.search(pattern, text, re.MULTILINE)
+        if slip and (at := text.count("\n", 0, slip.start()) + 1) <= line:
+            line, hint = at, advice
+            break
+    reason = getattr(error, "problem", None) or error
+    return ContentError(f"{subject} is not valid YAML: {reason}; {hint}", line)
 
 
 def check_size(depth: int, size: int) -> None:

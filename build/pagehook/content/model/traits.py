@@ -3,6 +3,7 @@
 They are read leniently, from front matter and JSON alike: no article is refused over them.
 """
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ SPELLINGS = {
     **dict.fromkeys(("canonical", "canonicalurl"), "canonical"),
 }
 _NAME_CHARACTERS = 200
+_COMMA = re.compile("[,，、،]")  # also as Chinese, Japanese and Arabic keyboards type it
 
 
 class Traits(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -66,7 +68,7 @@ def read_traits(fields: Document, above: Traits, oddities: list[str]) -> Traits:
         else:
             # "Doe, Jo" is one author, unless the key says that there are several.
             is_list = name == "tags" or plain_name(key) == "authors"
-            names = _names(value.split(",") if isinstance(value, str) and is_list else value)
+            names = _names(_COMMA.split(value) if isinstance(value, str) and is_list else value)
             by_slug: dict[str, str] = {}
             for each in (*found.get(name, ()), *names):
                 by_slug.setdefault(slug_of(each), each)
