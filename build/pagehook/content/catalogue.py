@@ -26,7 +26,8 @@ from pagehook.content.survey import survey
 from pagehook.content.withholding import withhold
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
-from pagehook.system.database import LAST, Database, as_json
+from pagehook.system.database import Database, as_json
+from pagehook.system.ranges import LAST
 from pagehook.system.workers import batched, spread
 
 _SCHEMA = """

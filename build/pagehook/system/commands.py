@@ -22,7 +22,6 @@ _GUARD = (
     f"sleep {GRACE_SECONDS} && kill -KILL -$group"
 )
 
-Command = str | list[str]  # a line for the shell, or a program and its arguments
 _SECRET = re.compile("AUTOPSEO|^PAGEHOOK_.+_(?:SECRET|CONTENT_KEY)$")  # no command is given these
 
 
@@ -31,7 +30,7 @@ class CommandError(OSError):
 
 
 def run_command(
-    command: Command,
+    command: str | list[str],
     folder: Path,
     *,
     stdin: bytes = b"",

@@ -16,7 +16,6 @@ from pagehook.system.mappings import guarded_opening, remove_database
 
 T = TypeVar("T")
 
-LAST = "\U0010ffff"  # sorts after any text, so `prefix + LAST` ends a range
 _BUSY_SECONDS = 5
 _TUNING = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000"
 

@@ -5,10 +5,10 @@ import time
 
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
-from pagehook.project.settings import CurrentSettings
+from pagehook.project.settings import Command, CurrentSettings
 from pagehook.server.health import Health, ReportedTask
 from pagehook.system.backoff import doubled
-from pagehook.system.commands import Command, run_command
+from pagehook.system.commands import run_command
 from pagehook.system.files import is_litter, is_temporary, walk
 
 log = logging.getLogger("pagehook")

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Journal
-from pagehook.project.settings import CurrentSettings
+from pagehook.project.settings import Command, CurrentSettings
 from pagehook.senders.table import BUILT_IN
 from pagehook.server.health import Health
 from pagehook.system.backoff import Backoff
-from pagehook.system.commands import Command, run_command
+from pagehook.system.commands import run_command
 from pagehook.system.tasks import Task, reason_of
 
 log = logging.getLogger("pagehook")

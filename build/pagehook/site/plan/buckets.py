@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from pagehook.site.plan.claims import Claim
-from pagehook.site.plan.ordered import LAST
 from pagehook.site.plan.plan import Plan
+from pagehook.system.ranges import LAST
 
 
 def bucket_topic(name: str, prefix: str) -> str:

@@ -9,10 +9,10 @@ from operator import itemgetter
 import msgspec
 
 from pagehook.site.plan.tables import Table
+from pagehook.system.ranges import LAST
 
 Member = tuple[str, str]  # its place in the list, and the key of its claim
 
-LAST = "\U0010ffff"  # sorts after any text, so `prefix + LAST` ends a range
 _CHUNK = 200
 
 

@@ -25,7 +25,7 @@ from pagehook.senders.autopseo.export_item import export_item
 from pagehook.senders.autopseo.payloads import part_of, request_of
 from pagehook.senders.autopseo.profile import profile
 from pagehook.senders.events import Answer, RefusalError
-from pagehook.system.database import LAST
+from pagehook.system.ranges import LAST
 
 KINDS = ("articles", "topics", "profile")
 _MOST_ITEMS = 1000

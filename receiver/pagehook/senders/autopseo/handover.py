@@ -20,8 +20,8 @@ from pagehook.project.settings import Settings
 from pagehook.senders.autopseo.export_item import type_key
 from pagehook.senders.autopseo.payloads import part_of, request_of, stamp_of
 from pagehook.senders.events import Answer
-from pagehook.system.database import LAST
 from pagehook.system.durable import read_if_present, write_durably
+from pagehook.system.ranges import LAST
 
 _FILE = "handover.json"
 Writer = Literal["autopseo", "site"]
