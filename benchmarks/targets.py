@@ -77,7 +77,7 @@ def burst(bench: Bench) -> None:
     with serving(site) as (client, _):
         result = live.burst(client.port, site, bench.corpus, range(5000))
     if bench.hugo_cold:
-        _within("5,000 articles from 16 senders", result.seconds, "Hugo cold", bench.hugo_cold, 3)
+        _within("5,000 articles from 16 senders", result.seconds, "Hugo cold", bench.hugo_cold, 1.5)
     answers = f"{duration(result.slowest_answer)}, {result.refused} refused"
     met = result.slowest_answer <= 1 and not result.refused
     _goal(

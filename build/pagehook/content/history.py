@@ -8,7 +8,7 @@ from pagehook.project import limits
 from pagehook.project.folders import Folders
 from pagehook.system.clock import now
 from pagehook.system.digests import digest
-from pagehook.system.durable import sync_folder, temporary_in, write_durably
+from pagehook.system.durable import sync_path, temporary_in, write_durably
 
 
 def name_in_history(file: str, data: bytes) -> str:
@@ -28,14 +28,14 @@ def move_to_history(folders: Folders, file: str, path: Path | None = None) -> st
     moved = temporary_in((folders.content / name_in_history(file, b"")).parent)
     data = _bytes_of(path) if path.is_symlink() else None  # a moved link may lead nowhere
     shutil.move(path, moved)
-    sync_folder(path.parent)
+    sync_path(path.parent)
     if data is not None:
         moved.unlink()
         return copy_to_history(folders, file, data)
     # One that is empty may be in the middle of a save, so it too gets a name of its own.
     kept = name_in_history(file, _bytes_of(moved) or now().encode())
     moved.replace(folders.content / kept)
-    sync_folder(moved.parent)
+    sync_path(moved.parent)
     return kept
 
 

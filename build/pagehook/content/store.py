@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -32,20 +32,27 @@ from pagehook.project.addresses import address_of
 from pagehook.project.documents import decode_document
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
-from pagehook.system.durable import read_if_present, remove_durably, write_durably, write_over
+from pagehook.system.durable import (
+    create_durably,
+    read_if_present,
+    remove_durably,
+    write_durably,
+    write_over,
+)
 from pagehook.system.files import obstacle, why_unreadable
 
 _LOCK_SECONDS = 4  # with the wait for the catalogue, still inside the 10 that a sender waits
 _POLL_SECONDS = 0.002
+_TURN_SECONDS = 0.03
 
 
 class UnreadableError(Exception):
     """A stored file cannot be understood, so it must not be replaced either."""
 
 
-def give_way() -> None:
-    """Between many writes in a row, so that a delivery that waits gets the lock."""
-    time.sleep(1.5 * _POLL_SECONDS)
+def check_size(file: str, data: bytes) -> None:
+    if len(data) > limits.FILE_BYTES and file.endswith(".json"):
+        raise ContentError(f"stored, it would be over {limits.FILE_BYTES // limits.MIB} MiB")
 
 
 @contextmanager
@@ -78,6 +85,7 @@ class Store:
         self.acknowledged = Acknowledged(folders)
         self._threads = threading.RLock()
         self._processes = FileLock(folders.store_lock, thread_local=False)
+        self._gave_way = 0.0
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -89,6 +97,13 @@ class Store:
                 yield
         finally:
             self._threads.release()
+
+    def give_way(self, first: Callable[[], None] = lambda: None) -> None:
+        """Between many writes in a row, so that a delivery that waits gets the lock."""
+        if time.monotonic() > self._gave_way + _TURN_SECONDS:
+            first()
+            time.sleep(1.5 * _POLL_SECONDS)
+            self._gave_way = time.monotonic()
 
     def files_of(self, source: str) -> list[str]:
         known = self.catalogue.files_of(source) if source.startswith("pages/") else []
@@ -186,16 +201,24 @@ class Store:
         return self.owner_of(card.id) or card.id
 
     def write(self, file: str, data: bytes, previous: Stored | None = None) -> None:
-        if len(data) > limits.FILE_BYTES and file.endswith(".json"):
-            raise ContentError(f"stored, it would be over {limits.FILE_BYTES // limits.MIB} MiB")
+        check_size(file, data)
         path = self.folders.content / file
         if previous or file.startswith(RECORDS):
             expected = previous.texts.get(file) if previous else None
             write_over(path, data, expected=expected, rescue=partial(self._rescue, file))
         else:
             write_durably(path, data)
-        self.acknowledged.keep(file, data)
-        self.catalogue.refresh([file])
+        self._note({file: data})
+
+    def create(self, texts: Texts) -> None:
+        """Write files that do not exist yet."""
+        create_durably({self.folders.content / file: data for file, data in texts.items()})
+        self._note(texts)
+
+    def _note(self, written: Texts) -> None:
+        for file, data in written.items():
+            self.acknowledged.keep(file, data)
+        self.catalogue.refresh(written)
 
     def _rescue(self, file: str, path: Path) -> None:
         self._tell_of_save(file, move_to_history(self.folders, file, path))

@@ -3,11 +3,11 @@
 import ctypes
 import errno
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from pagehook.system.files import make_folder, replace_file, temporary_name, write_new
-from pagehook.system.files import sync_folder as sync_folder
+from pagehook.system.files import sync_path as sync_path
 
 _AT_FDCWD, _NOREPLACE, _EXCHANGE = -100, 1, 2  # from Linux's headers
 _renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
@@ -48,16 +48,9 @@ def write_over(
     temporary = Path(temporary_name(path.parent))
     try:
         write_new(str(temporary), data, durable=True)
-        if read_if_present(path) != expected:
-            raise ChangedMeanwhileError(path)
-        try:
-            is_guarded = _rename(temporary, path, _NOREPLACE if expected is None else _EXCHANGE)
-        except (FileExistsError, FileNotFoundError):
-            raise ChangedMeanwhileError(path) from None
-        if not is_guarded:
-            temporary.replace(path)
+        is_guarded = _put_in_place(temporary, path, expected)
         # This wait also lets an editor that has the old file open begin to write.
-        sync_folder(path.parent)
+        sync_path(path.parent)
         if is_guarded and expected is not None and read_if_present(temporary) != expected:
             _swap_back(temporary, path, data, rescue)
             raise ChangedMeanwhileError(path)
@@ -65,10 +58,41 @@ def write_over(
         temporary.unlink(missing_ok=True)
 
 
+def create_durably(files: Mapping[Path, bytes]) -> None:
+    """Each is written whole or not at all, and never over another. The disk gets them at once."""
+    temporaries = {path: Path(f"{temporary_name(path.parent)}-{n}") for n, path in enumerate(files)}
+    try:
+        for path, data in files.items():
+            write_new(str(temporaries[path]), data, durable=True, waits=False)
+        for temporary in temporaries.values():
+            sync_path(temporary)
+        for path in files:
+            _put_in_place(temporaries[path], path, None)
+            del temporaries[path]
+    finally:
+        for temporary in temporaries.values():
+            temporary.unlink(missing_ok=True)
+    for folder in {path.parent for path in files}:
+        sync_path(folder)
+
+
+def _put_in_place(temporary: Path, path: Path, expected: bytes | None) -> bool:
+    """Whether nothing could have come between the look and the rename."""
+    if read_if_present(path) != expected:
+        raise ChangedMeanwhileError(path)
+    try:
+        is_guarded = _rename(temporary, path, _NOREPLACE if expected is None else _EXCHANGE)
+    except (FileExistsError, FileNotFoundError):
+        raise ChangedMeanwhileError(path) from None
+    if not is_guarded:
+        temporary.replace(path)
+    return is_guarded
+
+
 def _swap_back(saved: Path, path: Path, ours: bytes, rescue: Callable[[Path], object]) -> None:
     try:
         _rename(saved, path, _EXCHANGE)
-        sync_folder(path.parent)
+        sync_path(path.parent)
         if read_if_present(saved) == ours:
             return
         _rename(saved, path, _EXCHANGE)  # a later save had replaced ours, and belongs there
@@ -96,4 +120,4 @@ def temporary_in(folder: Path) -> Path:
 
 def remove_durably(path: Path) -> None:
     path.unlink(missing_ok=True)
-    sync_folder(path.parent)
+    sync_path(path.parent)

@@ -117,7 +117,7 @@ def replace_file(
             os.unlink(temporary)
         raise
     if durable:
-        sync_folder(folder)
+        sync_path(folder)
     return stat
 
 
@@ -126,9 +126,12 @@ def temporary_name(folder: Path | str) -> str:
 
 
 def write_new(
-    path: str, data: bytes, *, reserve: bool = False, durable: bool = False
+    path: str, data: bytes, *, reserve: bool = False, durable: bool = False, waits: bool = True
 ) -> os.stat_result:
-    """The first half of an atomic write: a file that nobody looks at yet."""
+    """The first half of an atomic write: a file that nobody looks at yet.
+
+    Unless it `waits`, a durable one is only on its way to the disk, and the caller syncs it.
+    """
     try:
         descriptor = os.open(path, _CREATE, 0o666)
     except FileNotFoundError:
@@ -142,8 +145,10 @@ def write_new(
         written = 0
         while written < len(data):
             written += os.write(descriptor, data[written:])
-        if durable:
+        if durable and waits:
             os.fsync(descriptor)
+        elif durable and hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)  # this starts the write
         return os.fstat(descriptor)
     finally:
         os.close(descriptor)
@@ -156,11 +161,11 @@ def make_folder(folder: str, *, durable: bool) -> None:
     with suppress(FileExistsError):
         os.mkdir(folder)
     if durable:
-        sync_folder(parent)
+        sync_path(parent)
 
 
-def sync_folder(folder: Path | str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def sync_path(path: Path | str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -6,7 +6,7 @@ from pagehook.admin import review
 from pagehook.admin.comparison import compare
 from pagehook.admin.finder import Query, State
 from pagehook.content.model.record import held_file
-from pagehook.content.store import UnreadableError, give_way
+from pagehook.content.store import UnreadableError
 from pagehook.desk.visit import Visit, link
 from pagehook.site.report import counted
 
@@ -66,7 +66,7 @@ def decide(visit: Visit) -> Response:
             visit.say(f"Nothing was done to “{shown.title}”: {outcome.reason}", is_error=True)
         else:
             titles.append(shown.title)
-        give_way()
+        site.store.give_way()
     if titles:
         what = counted(len(titles), "article") if titles[1:] else f"“{titles[0]}”"
         visit.say(f"{'Approved' if approves else 'Rejected'} {what}")

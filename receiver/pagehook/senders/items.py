@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagehook.content.changes.door import Change, Door
-from pagehook.content.store import UnreadableError, give_way
+from pagehook.content.store import UnreadableError
 from pagehook.project.documents import Document
 from pagehook.senders.events import (
     Answer,
@@ -56,7 +56,7 @@ def apply(item: Item, door: Door) -> ItemAnswer:
 def _each_applied(items: Iterable[Item], door: Door) -> Iterator[tuple[int, ItemAnswer]]:
     for count, item in enumerate(items):
         if count:
-            give_way()
+            door.give_way()
         yield item.number, apply(item, door)
 
 

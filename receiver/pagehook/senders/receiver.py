@@ -13,6 +13,7 @@ import msgspec
 
 from pagehook.content.changes.articles import Publish
 from pagehook.content.changes.door import Change, Door, Outcome, Verdict
+from pagehook.content.changes.group import Group
 from pagehook.content.store import Store, UnreadableError
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
@@ -90,12 +91,17 @@ class Receiver:
         return self.handle(event, body) if event.access == "none" and not event.folder else event
 
     def handle(self, event: Event, body: bytes) -> Answer:
-        """Answer the event, and tell the journal and the owner."""
+        return self.tell(event, body, self.respond(event))
+
+    def respond(self, event: Event, group: Group | None = None) -> Answer:
         try:
-            answer = self._respond(event, rehearsal=not event.writes)._replace(changed=event.writes)
+            return self._respond(event, not event.writes, group)._replace(changed=event.writes)
         except Exception as error:
             refusal = _refusal(error)
-            answer = refusal.answer._replace(obstacle=error if refusal.status == 503 else None)
+            return refusal.answer._replace(obstacle=error if refusal.status == 503 else None)
+
+    def tell(self, event: Event, body: bytes, answer: Answer) -> Answer:
+        """Tell the journal and the owner of an answer, and put it in the sender's words."""
         answer = event.reword(answer)
         is_refused = False
         for article, path, own in answer.items or [ItemAnswer(event.article, event.path, answer)]:
@@ -158,11 +164,11 @@ class Receiver:
             if refusal.status == 503:
                 raise
 
-    def _respond(self, event: Event, *, rehearsal: bool) -> Answer:
+    def _respond(self, event: Event, rehearsal: bool, group: Group | None = None) -> Answer:
         def attempt() -> Answer:
             if event.access != "none":
                 self._await_catalogue()
-            return event.respond(Door(self.store, self.settings.get(), rehearsal))
+            return event.respond(Door(self.store, self.settings.get(), rehearsal, group))
 
         return self.store.catalogue.database.mending(attempt)
 

@@ -1,13 +1,11 @@
 """The HTTP face of the service.
 
-A delivery is taken in (uploads.py), verified (`Receiver.open`), stored (`Receiver.handle`) and
+A delivery is taken in (uploads.py), verified (`Receiver.open`), stored (writer.py) and
 answered. Everything else happens behind the answer, and service.py sets that going.
 """
 
 import asyncio
 import logging
-import math
-import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,12 +21,12 @@ from starlette.routing import Match, Route
 from starlette.types import Scope
 
 from pagehook.project.routes import HEALTH_PATH
-from pagehook.senders.events import Answer, Event, RefusalError
+from pagehook.senders.events import Answer, Event, RefusalError, Sender
 from pagehook.server.service import Service
 from pagehook.server.uploads import Upload, Uploads
+from pagehook.server.writer import Writer
 
 _UNKNOWN = "pagehook.toml has no [senders.NAME] for this address."
-_QUEUE_SECONDS = 4
 _VERIFIED_INLINE = 256 * 1024  # so that a ping never queues behind deliveries for a thread
 
 
@@ -48,56 +46,48 @@ class _Hooks:
         self._uploads = Uploads(service.receiver.folders.private)
         # Large bodies come into memory one at a time, until they are known to be genuine.
         self._verifier = ThreadPoolExecutor(1)
-        # One each keeps its catalogue connection warm, and no sender waits for another's batch.
-        self._writers = defaultdict[str, ThreadPoolExecutor](partial(ThreadPoolExecutor, 1))
+        # One each, so that no sender waits for another's batch.
+        writer = partial(Writer, service.receiver, service.reception.handled)
+        self._writers = defaultdict[str, Writer](writer)
 
-    def sender_at(self, name: str) -> str | None:
+    def sender_at(self, name: str) -> tuple[str, Sender] | None:
         path = f"/hooks/{name.removesuffix('/')}"  # senders follow no redirect
         return next(
-            (key for key, each in self._receiver.senders().items() if each.path == path), None
+            (pair for pair in self._receiver.senders().items() if pair[1].path == path), None
         )
 
     async def respond(self, request: Request) -> Response:
-        if not (sender := self.sender_at(request.path_params["name"])):
+        if not (found := self.sender_at(request.path_params["name"])):
             return _json(404, {"error": "unknown_sender", "details": [_UNKNOWN]})
         try:
-            answer = await self._deliver(sender, request)
+            answer = await self._deliver(*found, request)
         except RefusalError as refusal:
-            answer = self._receiver.turn_away(sender, refusal)
+            answer = self._receiver.turn_away(found[0], refusal)
         return _json(answer.status, answer.body)
 
-    async def _deliver(self, sender: str, request: Request) -> Answer:
-        in_thread = asyncio.get_running_loop().run_in_executor
-        async with self._uploads.taking(request, self._receiver.senders()[sender]) as upload:
+    async def _deliver(self, name: str, sender: Sender, request: Request) -> Answer:
+        def open_(upload: Upload) -> tuple[Event | Answer, bytes]:
+            body = upload.read()
+            opened = self._receiver.open(request.headers, body, name)
+            self._service.reception.opened(sender, opened, body)
+            return opened, body
+
+        async with self._uploads.taking(request, sender) as upload:
             if upload.size > _VERIFIED_INLINE:
-                opened = await in_thread(self._verifier, self._open, sender, request, upload)
+                event, body = await asyncio.wrap_future(self._verifier.submit(open_, upload))
             else:
-                opened = self._open(sender, request, upload)
-        if isinstance(opened, Answer):
-            return opened
-        event, body = opened
+                event, body = open_(upload)
+        if isinstance(event, Answer):
+            return event
         if event.writes:
-            deadline = time.monotonic() + _QUEUE_SECONDS
-            answer = await in_thread(
-                self._writers[sender], self._handle, sender, event, body, deadline
-            )
+            answer = await asyncio.wrap_future(self._writers[name].submit(event, body))
         else:
-            answer = await run_in_threadpool(self._handle, sender, event, body)
+            answer = await run_in_threadpool(self._handle, event, body)
         self._service.answered(answer)
         return answer
 
-    def _open(self, sender: str, request: Request, upload: Upload) -> tuple[Event, bytes] | Answer:
-        body = upload.read()
-        opened = self._receiver.open(request.headers, body, sender)
-        self._service.reception.opened(self._receiver.senders()[sender], opened, body)
-        return opened if isinstance(opened, Answer) else (opened, body)
-
-    def _handle(self, sender: str, event: Event, body: bytes, deadline: float = math.inf) -> Answer:
-        if time.monotonic() > deadline:
-            busy = RefusalError(503, "unavailable", "The store is busy.")
-            answer = self._receiver.turn_away(sender, busy)._replace(obstacle=busy)
-        else:
-            answer = self._receiver.handle(event, body)
+    def _handle(self, event: Event, body: bytes) -> Answer:
+        answer = self._receiver.handle(event, body)
         self._service.reception.handled(event, len(body), answer)
         return answer
 

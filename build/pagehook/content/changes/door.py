@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
+from pagehook.content.changes.group import Group
 from pagehook.content.model.bookkeeping import Ordered
 from pagehook.content.store import Store
 from pagehook.project.problems import ContentError
@@ -91,18 +92,46 @@ class Door:
     store: Store
     settings: Settings
     rehearsal: bool = False
+    group: Group | None = None  # whoever gives one stores it before believing any outcome
 
     def apply(self, change: Change) -> Outcome:
         """On return the outcome is on disk. An exception means that it may work later."""
-        with self.locked():
+        group = self.group
+        with self._lock():
             try:
-                outcome, write = change.decide(self.store, self.settings)
+                outcome, write = self._decide(change)
+                if group and group.takes(write):
+                    return outcome
+                if group and group.is_open:  # it may bear on what waits there
+                    group.store()
+                    return self.apply(change)
                 if not self.rehearsal:
                     write()
             except RejectedError as rejection:
                 return rejection.outcome
         return outcome
 
-    def locked(self) -> AbstractContextManager[None]:
-        """Hold this to apply several changes as one. A rehearsal keeps nobody waiting."""
+    def _decide(self, change: Change) -> Decision:
+        try:
+            return change.decide(self.store, self.settings)
+        except RejectedError as rejection:
+            return Decision(rejection.outcome)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold this to read the store and apply several changes as one."""
+        with self._lock():
+            self._store_group()
+            yield
+
+    def _lock(self) -> AbstractContextManager[None]:
+        """A rehearsal keeps nobody waiting."""
         return nullcontext() if self.rehearsal else self.store.locked()
+
+    def give_way(self) -> None:
+        """Between many changes in a row, so that another that waits gets the lock."""
+        self.store.give_way(first=self._store_group)
+
+    def _store_group(self) -> None:
+        if self.group:
+            self.group.store()

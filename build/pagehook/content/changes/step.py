@@ -1,5 +1,7 @@
 """From what is stored of an article to its next file."""
 
+from functools import partial
+
 import msgspec
 
 from pagehook.content.changes.door import (
@@ -10,6 +12,7 @@ from pagehook.content.changes.door import (
     Verdict,
     rejecting_invalid,
 )
+from pagehook.content.changes.group import NewFile
 from pagehook.content.changes.news import tell_of
 from pagehook.content.changes.salvage import set_aside
 from pagehook.content.delivered import keep_delivered
@@ -22,7 +25,7 @@ from pagehook.content.model.schedule import build_time
 from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.visibility import url_of, why_unreachable
 from pagehook.content.restoration import log_all
-from pagehook.content.store import Store, Stored
+from pagehook.content.store import Store, Stored, check_size
 from pagehook.content.versions import keep_replaced
 from pagehook.project.addresses import address_of, bare
 from pagehook.project.documents import Document
@@ -166,7 +169,12 @@ class Step:
         arriving = self.public_locations(record) if url_of(record, self.settings) else []
         books.urls = self._urls(arriving + self.leaving)
         outcome = self._outcome(verdict, record, books.urls)
-        return Decision(outcome, lambda: self._write(record, verdict, delivered))
+        if self.stored or self.held or books.external_id or record.unpublished:
+            return Decision(outcome, lambda: self._write(record, verdict, delivered))
+        with rejecting_invalid():
+            check_size(self.file, data := record.encode())
+        finish = partial(self._finish, record, delivered)
+        return Decision(outcome, NewFile(self.store, self.file, data, finish))
 
     def _write(self, record: Record, verdict: Verdict, delivered: Record | None) -> None:
         """In this order a crash loses no words, and the sender's next try does the rest."""
@@ -179,6 +187,11 @@ class Step:
         set_aside(store, [name for name in damaged if name == file], record)
         with rejecting_invalid():
             store.write(file, record.encode(), stored)
+        self._finish(record, delivered)
+
+    def _finish(self, record: Record, delivered: Record | None) -> None:
+        store, stored, file = self.store, self.stored, self.file
+        damaged = stored.damaged if stored else ()
         if delivered:
             keep_delivered(store.folders, delivered)
         if self.books.external_id:

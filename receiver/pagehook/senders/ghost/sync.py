@@ -12,7 +12,7 @@ from pagehook.content.changes.door import Door, Stamp
 from pagehook.content.model.bookkeeping import Bookkeeping
 from pagehook.content.model.cards import ArticleCard, HeldCard
 from pagehook.content.model.record import Record, article_file, held_file
-from pagehook.content.store import Store, give_way
+from pagehook.content.store import Store
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import ContentError, SetupError
 from pagehook.project.secrets import lacking_secret, read_secret
@@ -131,7 +131,7 @@ class _Run:
 
     def _apply(self, item: Item) -> None:
         article, path, answer = apply(item, self._door)
-        give_way()
+        self._door.give_way()
         if answer.status != 200:
             self.result.errors.append(f"{path or article}: {answer.detail}")
             return
