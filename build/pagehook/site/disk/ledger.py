@@ -25,10 +25,15 @@ CREATE TABLE outputs(key TEXT UNIQUE, id INTEGER PRIMARY KEY, file, mark, digest
 -- An inverted index from each topic to the outputs that read it.
 CREATE VIRTUAL TABLE reads
     USING fts5(topics, content='', detail=none, columnsize=0, tokenize=ascii);
+-- For deploys: the outputs that were saved together, and the files that they had until then.
+CREATE TABLE changes(serial INTEGER PRIMARY KEY, token, keys, files);
 INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 """
 )
 _WANTED = "WHERE key IN (SELECT value FROM json_each(?))"
+# With a token, since a ledger that is put back to an earlier state uses its serial numbers again.
+_CHANGE = "serial || ' ' || token"
+_CHANGES_KEPT = 1000
 
 _Decode = Callable[[bytes], Any]
 _encode = msgspec.msgpack.Encoder().encode
@@ -44,6 +49,7 @@ class Ledger:
         self.database = Database(folders.build_cache / "ledger.sqlite", _SCHEMA)
         claim = reduce(operator.or_, [*NAMES, *(kind.claim for kind in kinds)])
         self._slot: Any = Slot[claim]  # type: ignore[valid-type]
+        self._notes_changes = False
 
     def identity(self) -> str:
         """Differs for each new file."""
@@ -53,6 +59,7 @@ class Ledger:
         """Tables load their rows as they are asked for, and never ask if nothing is stored."""
         state = self._recall("state", BuildState)
         is_new = self.database.recall("summary") is None
+        self._notes_changes = bool(self.last_change())
 
         def table(name: str, row_type: Any) -> Table[Any]:
             return Table(partial(self._rows, name, _decoder(row_type)), is_whole=is_new)
@@ -93,8 +100,39 @@ class Ledger:
         self.database.begin()
         changes = outputs.take_changes(keys).items()
         rows = [(key, *msgspec.structs.astuple(output)) for key, output in changes if output]
+        if self._notes_changes and changes:
+            self._note_change(key for key, _ in changes)
         self._write("outputs", "?, ?, ?, ?, ?, ?, ?", rows, changes)
         outputs.trim()
+
+    def note_changes(self) -> None:
+        """From now on, and until the plan is forgotten."""
+        if not self._notes_changes:
+            self.database.begin()
+            self._note_change(())
+            self._notes_changes = True
+
+    def _note_change(self, keys: Iterable[str]) -> None:
+        serial = self.database.run(
+            "INSERT INTO changes SELECT NULL, hex(randomblob(8)), ?1, json_group_array(file)"
+            " FROM outputs WHERE key IN (SELECT value FROM json_each(?1)) AND file != ''",
+            as_json(keys),
+        ).lastrowid
+        self.database.run("DELETE FROM changes WHERE serial <= ? - ?", serial, _CHANGES_KEPT)
+
+    def last_change(self) -> str:
+        """Empty while none are noted."""
+        sql = f"SELECT {_CHANGE} FROM changes ORDER BY serial DESC LIMIT 1"
+        return str(self.database.value(sql) or "")
+
+    def changes_after(self, change: str) -> tuple[set[str], set[str]] | None:
+        """The outputs' keys, and the files that they had; None if that change is not known."""
+        sql = f"SELECT {_CHANGE}, keys, files FROM changes WHERE serial >= ? ORDER BY serial"
+        rows = self.database.run(sql, change.partition(" ")[0]).fetchall()
+        if not rows or rows[0][0] != change:
+            return None
+        keys = {key for _, some, _ in rows[1:] for key in msgspec.json.decode(some)}
+        return keys, {file for _, _, some in rows[1:] for file in msgspec.json.decode(some)}
 
     def _write(
         self, name: str, slots: str, rows: Sequence[Any], changes: Iterable[tuple[str, object]]
@@ -123,7 +161,7 @@ class Ledger:
         """Keep only which files are ours. Those that are not claimed again will be swept."""
         run = self.database.run
         self.database.begin()
-        for name in _PLAN_TABLES:
+        for name in (*_PLAN_TABLES, "changes"):
             run(f"DELETE FROM {name}")
         run("INSERT INTO reads(reads) VALUES ('delete-all')")
         run("UPDATE outputs SET reads = ''")
@@ -153,9 +191,9 @@ class Ledger:
     def keys(self) -> list[str]:
         return self.database.column("SELECT key FROM slots")
 
-    def file_claims(self) -> Iterator[tuple[str, Claim]]:
+    def file_claims(self, keys: Iterable[str] | None = None) -> Iterator[tuple[str, Claim]]:
         decode = _decoder(self._slot)
-        rows = self.database.run("SELECT key, row FROM slots WHERE key BETWEEN '/' AND '0'")
+        rows = self._select("SELECT key, row FROM slots", "key BETWEEN '/' AND '0'", keys)
         claims = ((key, decode(row).claim) for key, row in rows)
         return ((key, claim) for key, claim in claims if not isinstance(claim, Twin))
 
@@ -166,9 +204,16 @@ class Ledger:
     def has_file(self, key: str) -> bool:
         return any(output.file for _, output in self._outputs([key]))
 
-    def files(self) -> dict[str, OutputState]:
-        """By key."""
-        rows = self.database.run("SELECT * FROM outputs WHERE file != ''")
+    def _select(self, sql: str, condition: str, keys: Iterable[str] | None) -> Iterable[Any]:
+        if keys is None:
+            return self.database.run(f"{sql} WHERE {condition}")
+        return self.database.run(f"{sql} {_WANTED} AND +{condition}", as_json(keys))
+
+    def files(self, keys: Iterable[str] | None = None) -> dict[str, OutputState]:
+        """By key, and without what they read."""
+        rows = self._select(
+            "SELECT key, id, file, mark, digest, stamp FROM outputs", "file != ''", keys
+        )
         return {key: OutputState(*columns) for key, *columns in rows}
 
     def stamps(self) -> Iterable[tuple[str, int | None]]:
