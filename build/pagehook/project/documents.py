@@ -82,7 +82,7 @@ def _syntax_error(text: str, error: Exception) -> ContentError:
 
 
 def decode_toml(data: bytes, floats: Callable[[str], Any] = float) -> Document:
-    text = decode_text(data)
+    text = with_newlines(decode_text(data))
     try:
         return tomllib.loads(text, parse_float=floats)
     except RecursionError:

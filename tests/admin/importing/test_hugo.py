@@ -361,6 +361,31 @@ def test_the_old_hosts_redirects_are_kept_or_named(site):
     assert list(notes) == [("static/_redirects", 3)]
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        '[[redirects]] # the old blog\nfrom = "/tea"\nto = "/posts/a/"',
+        '[[ redirects ]]\nfrom = "/tea"\nto = "/posts/a/"',
+        'redirects = [{ from = "/tea", to = "/posts/a/" }]',
+    ],
+)
+def test_netlifys_redirects_are_kept_however_their_table_is_written(site, rules):
+    assert not move_in(site, {"content/posts/a.md": page(), "netlify.toml": rules})
+    assert site.redirects()["/tea"] == "/posts/a/"
+
+
+def test_a_broken_file_beside_the_pages_is_named_with_what_is_lost(site):
+    files = {
+        "netlify.toml": "[[redirects]]\nfrom = /tea",
+        "static/_redirects": "/café /posts/a/".encode("cp1252"),
+        "data/authors.yaml": "desk:\n\tname: The desk",
+        "layouts/shortcodes/note.html": "Café".encode("cp1252"),
+    }
+    notes = move_in(site, files | {"content/posts/a.md": page()})
+    assert {file for file, _ in notes} == {*files}
+    assert notes["data/authors.yaml", 2].startswith("Its authors were not imported, since it is")
+
+
 @pytest.mark.parametrize(("heading", "sections"), [("Intro", ["Intro"]), ("A Title", [])])
 def test_an_opening_heading_does_not_replace_the_title(site, heading, sections):
     assert each(prose(site, f"\n# {heading}\n\nText"), "h2") == sections

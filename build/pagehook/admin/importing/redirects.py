@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import chain, repeat
 
 from pagehook.admin.importing.names import PageFiles
 from pagehook.admin.importing.new_site import NewSite
@@ -10,12 +10,12 @@ from pagehook.admin.importing.old_site import OldList, OldPage, OldSite
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table, decode, dig, list_of, table_of, text_of
 from pagehook.project.addresses import bare, is_linkable, parent_of, slug_of
-from pagehook.project.problems import ContentError
 from pagehook.site.plan.addresses import feed_address
 from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.labels import authors_of, tags_of
 
 HOST_FILES = ("/_redirects", "/_headers")  # we write our own
+_RULE_TABLE = re.compile(r"\s*\[\[\s*redirects\s*]]")
 
 
 class NewAddresses:
@@ -129,15 +129,16 @@ def add_host_rules(old: OldSite, source: SourceFolder) -> None:
 
 
 def _host_rules(old: OldSite, source: SourceFolder) -> Iterator[tuple[str, int, str, str, str]]:
-    with suppress(ContentError):
-        if file := old.files.get("/_redirects") or "_redirects" * source.has_file("_redirects"):
+    loss = "Its redirects were not carried over"
+    if file := old.files.get("/_redirects") or "_redirects" * source.has_file("_redirects"):
+        with source.reading(file, loss):
             for line, text in enumerate(source.text(file).split("\n"), 1):
                 if (words := text.partition(" #")[0].split()) and text.lstrip()[0] != "#":
                     yield file, line, words[0], "".join(words[1:2]), " ".join(words[2:]) or "301"
-    with suppress(ContentError):
+    with source.reading("netlify.toml", loss):
         text = source.text("netlify.toml") if source.has_file("netlify.toml") else ""
-        lines = [n for n, each in enumerate(text.split("\n"), 1) if each.strip() == "[[redirects]]"]
+        lines = [n for n, each in enumerate(text.split("\n"), 1) if _RULE_TABLE.match(each)]
         rules: list[Table] = [*map(table_of, list_of(dig(decode(text, "toml"), "redirects")))]
-        for line, rule in zip(lines, rules, strict=False):
+        for rule, line in zip(rules, chain(lines, repeat(0)), strict=False):  # 0 for an inline one
             status = "" if {"conditions", "query"} & {*rule} else text_of(rule.get("status", 301))
             yield "netlify.toml", line, text_of(rule.get("from")), text_of(rule.get("to")), status

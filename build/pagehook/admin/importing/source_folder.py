@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,14 @@ class SourceFolder:
 
     def fail(self, file: str, error: ContentError) -> None:
         self.notes.add(Problem(file, f"Not imported: {error}", error.line))
+
+    @contextmanager
+    def reading(self, file: str, loss: str) -> Iterator[None]:
+        """For a file that the import can do without: say what is lost if it is broken."""
+        try:
+            yield
+        except ContentError as error:
+            self.note(f"{loss}, since {error}", file, error.line)
 
     def holds(self, name: str) -> bool:
         return "\0" not in name and Path(os.path.realpath(self.root / name)).is_relative_to(

@@ -116,7 +116,7 @@ class HugoShortcodes:
         self._including: list[str] = []
         self.paginates = not config.has_all_themes
         for name, file, _ in config.files("layouts"):
-            with suppress(ContentError):
+            with source.reading(file, "This template was passed over"):
                 text = source.text(file)
                 self.paginates |= ".Paginat" in text
                 if own := re.fullmatch(r"_?shortcodes/([^.]+).*\.(?:html|md)", name):

@@ -1,7 +1,6 @@
 """A Hugo site, read as Hugo would publish it."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 from html import escape
 
@@ -30,7 +29,7 @@ from pagehook.admin.importing.values import (
 from pagehook.content.catalogue import Progress
 from pagehook.content.model.dates import zone_named
 from pagehook.project.addresses import is_web_url
-from pagehook.project.problems import ContentError, SetupError
+from pagehook.project.problems import SetupError
 
 
 def read_hugo(source: SourceFolder, now: datetime, progress: Progress) -> OldSite:
@@ -105,6 +104,6 @@ def _people(source: SourceFolder, config: HugoConfig) -> Table:
     people = table_of(dig(config.values, "params", "authors"))
     for name, file, _ in config.files("data"):
         if found := re.fullmatch(r"authors(?:/(.+))?\.(?:ya?ml|json|toml)", name):
-            with suppress(ContentError):
+            with source.reading(file, "Its authors were not imported"):
                 people |= {found[1]: source.data(file)} if found[1] else table_of(source.data(file))
     return people
