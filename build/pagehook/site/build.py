@@ -226,6 +226,8 @@ class Build:
             state.changed_at = now()
         state.ownership, state.built = self.ownership.record.stamp(), summary.serial
         state.is_whole = True
+        if self.settings.deploy.is_set:
+            self.ledger.note_changes()
         self.ledger.commit(self.records)
         report.changed_at = state.changed_at
         report.waiting = sorted(page for due in summary.due.values() for page in due.waiting)
