@@ -11,7 +11,7 @@ from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
 from pagehook.site.plan.claims import RedirectRule
 
-_ID = re.compile(r' id="([^"]*)"')
+_ID = re.compile(rb'="(?<= id=")([^"]*)"')  # a search for a space first takes twice as long
 
 
 class LinkTargets:
@@ -47,17 +47,19 @@ class LinkTargets:
         return [path[1:], *(page_file(spelt(written.rstrip("/"), each)) for each in endings)]
 
 
-def read_page(output: Output, file: str) -> str:
-    with open(output.path(file), encoding="utf-8", errors="replace") as page:
-        return page.read()
+def read_page(output: Output, file: str) -> bytes:
+    with open(output.path(file), "rb", buffering=0) as page:
+        return page.readall()
 
 
-def anchors_in(html: str) -> set[str]:
-    return set(map(unescape, _ID.findall(html)))
+def anchors_in(html: bytes) -> set[str]:
+    return {unescape(anchor.decode(errors="replace")) for anchor in _ID.findall(html)}
 
 
 def site_path(href: str, base: str, settings: Settings) -> str | None:
     """None for a link that leaves the site."""
+    if href.startswith("https://") and settings.own_host not in href:
+        return None
     if not href.startswith("/") or href.startswith("//"):
         try:
             href = urljoin(base, href)
