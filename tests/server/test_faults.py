@@ -106,17 +106,29 @@ def test_a_killed_render_worker_is_replaced(site):
     site.assert_equals_clean_build()
 
 
+def builders(server):
+    children = psutil.Process(server.process.pid).children()
+    with suppress(psutil.NoSuchProcess):
+        return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
 def test_a_killed_live_builder_is_replaced(site, serve):
     server = serve(site)
     server.shows("/")
-    for child in psutil.Process(server.process.pid).children():
-        if "spawn_main" in " ".join(child.cmdline()):
-            child.kill()
-            break
-    else:
-        pytest.fail("no builder process")
+    builders(server)[0].kill()
     server.publish(article())
     server.shows("/answers/one")
+
+
+def test_a_builder_that_has_done_much_makes_way_for_a_new_one(site, serve):
+    server = serve(site, command=impatient("live._PAGES_PER_PROCESS=2"))
+    server.shows("/")
+    (first,) = builders(server)
+    server.publish(article())
+    eventually(lambda: not first.is_running() and builders(server))
+    server.publish(article("two"))
+    server.shows("/answers/two")
+    assert "failed" not in server.log
 
 
 def test_two_builders_at_once(site):

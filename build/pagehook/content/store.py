@@ -92,6 +92,9 @@ class Store:
         if not self._threads.acquire(timeout=_LOCK_SECONDS):
             raise TimeoutError("the store is busy")
         try:
+            if self._processes.is_locked:  # by this thread, further out
+                yield
+                return
             with self._processes.acquire(timeout=_LOCK_SECONDS / 2, poll_interval=_POLL_SECONDS):
                 self.folders.require_content()
                 yield

@@ -10,6 +10,7 @@ from pagehook.project.folders import Folders
 from pagehook.system.clock import now
 
 _MONTHS_KEPT = 13
+_BLOCK_BYTES = 64 * 1024
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -48,6 +49,18 @@ class Entry(msgspec.Struct, omit_defaults=True):
         return f"{line}: {self.detail}" if self.detail else line
 
 
+def _blocks_from_end(path: Path) -> Iterator[bytes]:
+    """Of whole lines. A busy month is too large to hold in memory."""
+    with path.open("rb") as file:
+        end = path.stat().st_size
+        for near in reversed(range(0, end, _BLOCK_BYTES)):
+            file.seek(near)
+            start = near + len(file.readline()) if near else 0
+            if start < end:
+                yield file.read(end - start)
+                end = start
+
+
 class Journal:
     def __init__(self, folders: Folders) -> None:
         self._folder = folders.private / "log"
@@ -75,10 +88,11 @@ class Journal:
         needle = msgspec.json.encode(containing)[1:-1]
         decoder = msgspec.json.Decoder(Entry)
         for month in self._months():
-            for line in reversed(month.read_bytes().splitlines()):
-                if needle in line:
-                    with suppress(msgspec.DecodeError, UnicodeDecodeError):  # cut off by a crash
-                        yield decoder.decode(line)
+            for block in _blocks_from_end(month):
+                for line in reversed(block.splitlines() if needle in block else []):
+                    if needle in line:
+                        with suppress(msgspec.DecodeError, UnicodeDecodeError):  # cut by a crash
+                            yield decoder.decode(line)
 
     def last_contact(self, sender: str = "") -> Entry | None:
         """A sender's last ping or command."""

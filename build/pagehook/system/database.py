@@ -17,7 +17,7 @@ from pagehook.system.mappings import guarded_opening, remove_database
 T = TypeVar("T")
 
 _BUSY_SECONDS = 5
-_TUNING = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000"
+_CACHE_KIB, _THREAD_CACHE_KIB = 16_000, 1000  # a server has many threads, and each has a cache
 
 
 class CacheLostError(Exception):
@@ -36,6 +36,12 @@ def as_json(values: Iterable[object]) -> str:
 
 def _version_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _tuning() -> str:
+    is_main = threading.current_thread() is threading.main_thread()
+    size = _CACHE_KIB if is_main else _THREAD_CACHE_KIB
+    return f"PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{size}"
 
 
 class Database:
@@ -71,7 +77,7 @@ class Database:
                             f"{self._schema}; PRAGMA user_version = {version}; COMMIT"
                         )
                     if _version_of(connection) == version:
-                        connection.executescript(_TUNING)
+                        connection.executescript(_tuning())
                         unless_usable.pop_all()
                         return connection
                 self.discard()

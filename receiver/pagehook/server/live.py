@@ -21,6 +21,7 @@ _BURST = 3  # changes during one build
 _QUIET_SECONDS = 0.05
 _GATHER_SECONDS = (1, 10)  # the bounds of the longest wait for a burst to end
 _BUILD_SECONDS = 1800  # the next build resumes one that was stopped
+_PAGES_PER_PROCESS = 2000  # only its end gives back the memory that large builds took
 
 
 class LiveBuilder(ReportedTask):
@@ -46,6 +47,7 @@ class LiveBuilder(ReportedTask):
         self._lock = threading.Lock()
         self._changes = 0
         self._last_seconds = 0.0
+        self._rendered = 0  # by the present process
         self._scan = self._look = True
         self._next_due: datetime | None = None
         self._problems: list[Problem] = []
@@ -78,8 +80,16 @@ class LiveBuilder(ReportedTask):
             self.nudge(look=True)
         if self._changes or self._look:
             self._build()
+        elif self._needs_new_process():  # after a quiet second
+            self.worker.rest()
+            self._rendered = 0
+            self._build()  # which starts it, so that the next delivery need not
         # Each second, because one long sleep would miss a suspend or a step of the clock.
-        return 1 if self._next_due else None
+        return 1 if self._next_due or self._needs_new_process() else None
+
+    def _needs_new_process(self) -> bool:
+        """Not while the settings may be broken: only this one knows the last good ones."""
+        return self._rendered > _PAGES_PER_PROCESS and all(error.file for error in self.errors)
 
     def _let_burst_gather(self) -> None:
         """A lone delivery is built at once. Only when they pile up is it worth waiting for more."""
@@ -106,6 +116,7 @@ class LiveBuilder(ReportedTask):
         started = time.monotonic()
         report = self.worker.call(jobs.build, self._folders, scan=scan, look=look)
         self._scan, self._last_seconds = False, report.seconds
+        self._rendered += report.rendered
         report.problems += self._preparer.take(report.deferred, as_of=started)
         if scan or report.rendered or report.written or report.removed:
             fields = {"event": "preview" if self._label else "build"} | report.figures()
