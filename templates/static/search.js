@@ -71,7 +71,7 @@ function telling(terms) {
   return chosen.some((term) => !term.isOptional) ? chosen : chosen.map(({ text }) => ({ text }));
 }
 
-// The pages that have a term. Each is a hit: { result, score, places, fields }
+// The pages that have a term. Each is a hit: { result, shard, score, places, fields }
 
 const UNSEARCHED_FIELDS = ["date", "type", "image"];
 const SAMPLES = 12; // pages that may be read to tell whether a word begins a real one
@@ -79,13 +79,32 @@ const NEAR = 4; // words
 
 async function lookUp(index, text) {
   const { results } = await index.pagefind.search(text);
-  const hits = results.map((result) => ({
+  const hits = comparable(index, results).map(({ result, shard, score }) => ({
     result,
-    score: result.score,
+    shard,
+    score,
     places: result.words,
     fields: (result.matchedMetaFields ?? []).filter((name) => !UNSEARCHED_FIELDS.includes(name)),
   }));
   return hits.filter((hit) => hit.places.length || hit.fields.length);
+}
+
+// Pagefind multiplies a score by the word's rarity in that one shard. This makes it the language's.
+function comparable({ shards, size }, results) {
+  const shardOf = ({ score }) => Math.max(0, Math.round(Math.log(score) / Math.log(SHARD_WEIGHT)));
+  const counts = shards.map(() => 0);
+  for (const result of results) counts[shardOf(result)]++;
+  const factors = shards.map(({ pages }, shard) => {
+    return rarityOf(results.length, size) / rarityOf(counts[shard], pages) / SHARD_WEIGHT ** shard;
+  });
+  return results.map((result) => {
+    const shard = shardOf(result);
+    return { result, shard, score: result.score * factors[shard] };
+  }).sort((a, b) => b.score - a.score);
+}
+
+function rarityOf(count, pages) {
+  return Math.log(1 + (Math.max(pages - count, 0) + 0.5) / (count + 0.5));
 }
 
 // The word or phrase itself, in any inflection. Only an unquoted look-up gives scores.
@@ -103,12 +122,27 @@ async function wordHits(index, word) {
   const others = hits.filter((hit) => !known.has(hit));
   const folded = fold(word);
   const isLetters = folded.length < 3 && !UNSPACED.test(word);
-  // Pagefind adds whatever begins with the stem: "category" for "cats".
-  const areLonger = whole.length
-    ? !isLetters && (await showsWord(others.slice(0, 1), folded.slice(0, 5)))
-    : await showsWord(others.slice(0, SAMPLES), folded);
-  if (!areLonger) return whole.map((hit) => ({ ...hit, longest: folded.length + 3 * !isLetters }));
-  return [...whole, ...others.map((hit) => ({ ...hit, isWeak: whole.length > 0 }))];
+  const longer = isLetters && whole.length ? [] : await longerHits(index, folded, whole, others);
+  const longest = longer.length ? Infinity : folded.length + 3 * !isLetters;
+  return [
+    ...whole.map((hit) => ({ ...hit, longest })),
+    ...longer.map((hit) => ({ ...hit, isWeak: whole.length > 0 })),
+  ];
+}
+
+// Pagefind adds whatever begins with the stem: "category" for "cats". A shard that has nothing of
+// the kind gives a shorter word instead, so each one that lacks the word is judged by itself.
+async function longerHits(index, word, whole, others) {
+  const withWord = new Set(whole.map((hit) => hit.shard));
+  const ifShown = async (hits, samples, start) =>
+    (await showsWord(hits.slice(0, samples), start)) ? hits : [];
+  const lacking = [...index.shards.keys()].filter((shard) => !withWord.has(shard));
+  const samples = whole.length ? 1 : Math.max(4, Math.ceil(SAMPLES / lacking.length));
+  const groups = await Promise.all([
+    ifShown(others.filter((hit) => withWord.has(hit.shard)), 1, word.slice(0, 5)),
+    ...lacking.map((shard) => ifShown(others.filter((hit) => hit.shard === shard), samples, word)),
+  ]);
+  return groups.flat();
 }
 
 async function showsWord([first, ...rest], start) {
@@ -224,9 +258,8 @@ async function find(index, query) {
   terms.push(...(await withHits(index, telling(parts.filter((part) => part.text.length > 2)))));
   const pages = new Map();
   for (const term of terms) {
-    const count = term.hits.length;
     // The root keeps a question's incidental word from outweighing its subject.
-    term.rarity = Math.sqrt(Math.log(1 + (Math.max(index.size - count, 0) + 0.5) / (count + 0.5)));
+    term.rarity = Math.sqrt(rarityOf(term.hits.length, index.size));
     term.best = term.hits.reduce((best, hit) => Math.max(best, hit.score), Number.EPSILON);
     for (const hit of term.hits) {
       if (!pages.has(hit.result.id)) pages.set(hit.result.id, new Map());
@@ -304,48 +337,48 @@ function marksIn(content, hits) {
 
 // The index, which a build or a deploy may replace at any moment
 
-const DOUBT_AFTER = 5000; // ms
+const [DOUBT_AFTER, REOPEN_AFTER] = [5000, 120_000]; // ms
+// A result does not name its shard, so each shard's scores are this much larger than the last's.
+const SHARD_WEIGHT = 2 ** 64;
 let current = null;
 let failedImports = 0;
 
-async function readEntry() {
-  const url = `${form.dataset.index}/pagefind-entry.json?ts=${Date.now()}`;
-  const response = await fetch(url, { cache: "no-store" });
-  if (!response.ok) throw new Error(`${url}: ${response.status}`);
-  return response.text();
-}
-
 async function openIndex() {
-  const entry = await readEntry();
-  const { version, languages } = JSON.parse(entry);
   // A browser never imports the same URL twice, even if the first try failed.
-  const url = `${form.dataset.index}/pagefind.js?v=${version}-${failedImports}`;
-  const pagefind = await import(url).catch((error) => {
+  const url = `${form.dataset.index}/pagefind.js?try=${failedImports}`;
+  const { open, describe } = await import(url).catch((error) => {
     failedImports++;
     throw error;
   });
-  await pagefind.destroy();
-  await pagefind.options({ ranking: RANKING });
-  // Pagefind chooses its index by `lang`. Under this other name, it does not split our words again.
-  const unsplit = `und-x-${lang.toLowerCase()}`;
-  document.documentElement.lang = unsplit in languages ? unsplit : lang;
-  await pagefind.init().finally(() => (document.documentElement.lang = lang));
-  const own = languages[lang.toLowerCase()] ?? Object.values(languages)[0];
-  return { pagefind, entry, size: own.page_count, hasStemmer: !!own.wasm, opened: Date.now() };
+  const optionsOf = (shard) => ({ ranking: RANKING, indexWeight: SHARD_WEIGHT ** shard });
+  // Told of no language, Pagefind does not split our words again.
+  const { pagefind, description } = await open(lang, optionsOf, isSegmented ? "und" : lang);
+  const { shards, isPartial } = description;
+  return {
+    pagefind,
+    shards,
+    isPartial,
+    size: shards.reduce((sum, shard) => sum + shard.pages, 0),
+    hasStemmer: shards[0].hasStemmer,
+    opened: Date.now(),
+    hasChanged: async () => JSON.stringify(await describe(lang)) !== JSON.stringify(description),
+  };
 }
 
 // Pagefind takes a file that it could not load for an empty one. So an answer counts only if the
 // index is still the same afterwards, and only a newly opened one may say that a word is nowhere.
 async function search(query, count) {
+  if (current && Date.now() - current.opened > REOPEN_AFTER) current = null;
   for (let triesLeft = 2; ; triesLeft--) {
     try {
       const index = (current ??= await openIndex());
       const isFresh = Date.now() - index.opened < DOUBT_AFTER;
       const { matches, hasUnknownWord } = await find(index, query);
       if (hasUnknownWord && !isFresh) throw new Error("the index may be incomplete");
-      const [shown, entry] = await Promise.all([load(matches.slice(0, count)), readEntry()]);
-      if (entry !== index.entry) throw new Error("the index has changed");
-      return { matches, shown };
+      const loading = load(matches.slice(0, count));
+      const [shown, hasChanged] = await Promise.all([loading, index.hasChanged()]);
+      if (hasChanged) throw new Error("the index has changed");
+      return { matches, shown, isPartial: index.isPartial };
     } catch (error) {
       current = null;
       if (!triesLeft) throw error;
@@ -438,9 +471,9 @@ function show(message, { matches = [], shown = [] } = {}) {
   more.hidden = shown.length === matches.length;
 }
 
-function messageFor(matches) {
-  const { none, results, some = results } = form.dataset;
-  if (!matches.length) return none;
+function messageFor({ matches, isPartial }) {
+  const { none, unavailable, results, some = results } = form.dataset;
+  if (!matches.length) return isPartial ? unavailable : none;
   return matches.some((match) => !match.lacks.length) ? results : some;
 }
 
@@ -463,13 +496,15 @@ async function answer(request) {
     else address.searchParams.delete("q");
     if (address.href !== location.href) history.replaceState(null, "", address);
     const found = query ? await search(query, count) : undefined;
-    if (request === wanted) show(found ? messageFor(found.matches) : "", found);
+    if (request !== wanted) return;
+    show(found ? messageFor(found) : "", found);
+    if (!found?.isPartial) return;
   } catch (error) {
     if (request !== wanted) return;
     console.warn(error);
     show(form.dataset.unavailable);
-    ask(Math.min(2 * delay + 500, 8000), count); // after a takedown, there is no index for a while
   }
+  ask(Math.min(2 * delay + 500, 8000), count); // after a takedown, a shard is gone for a while
 }
 
 function moveFocus(event) {

@@ -105,7 +105,7 @@ def test_search_follows_deliveries_under_a_sub_path_and_shows_text_as_text(site,
     server = serve(site)
     title = "Zebra <img src=x> & n<k"
     server.publish(article(path="/answers/crème", copy=copy(title, "<p>&lt;b&gt;zebra</p>")))
-    server.shows("/news/answers/ph-search/pagefind-entry.json", '"page_count":1')
+    server.shows("/news/answers/ph-search/shards.json", '"pages":1')
     server.settle()
     tab.goto(f"{server.url}/news/answers/search?q=zebra")
     expect(tab.locator("#ph-search-results a")).to_have_text(title)

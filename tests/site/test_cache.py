@@ -188,4 +188,4 @@ def test_a_page_that_vanishes_does_not_fail_the_search_index(site, monkeypatch):
     script = f'rm "{site.output}/answers/one.html"; exec "{get_executable()}" "$@"'
     fake_pagefind(site, monkeypatch, script)
     site.build()
-    assert any(name.startswith("ph-search/fragment/") for name in tree(site.output))
+    assert any(site.output.glob("ph-search/*/fragment/*"))

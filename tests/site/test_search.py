@@ -5,6 +5,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from search_shards import shards, shrink_shards
 
 from support import Server, Site, article, copy, tree
 from web_servers import web_server
@@ -118,12 +119,12 @@ def tab(browser):
     page.on("pageerror", lambda error: errors.append(error))
     yield page
     page.close()
-    assert errors == []
+    # Pagefind leaves this one uncaught, besides telling us.
+    assert [error for error in errors if error.message != "Failed to load Pagefind metadata"] == []
 
 
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("search") / "site", "search = true")
+def fill(site):
+    site.configure("search = true")
     for name, editions in ARTICLES.items():
         copies = {
             lang: copy(title, f"<p>{text}</p>", directAnswer=answer)
@@ -135,7 +136,12 @@ def url(tmp_path_factory):
     site.page("korean.md", "---\nlang: ko\n---\n# 인증서 갱신\n매일 실행")
     site.page("unspaced.md", "# 用中文写的标题\n正文")
     site.build()
-    server = Server(site.root)
+    return site
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    server = Server(fill(Site(tmp_path_factory.mktemp("search") / "site")).root)
     yield server.url
     server.stop()
 
@@ -157,11 +163,71 @@ def ask(tab, query):
     return first, kinds[re.sub(r"\d+", "{number}", status.text_content())]
 
 
-@pytest.mark.parametrize("lang", QUERIES)
-def test_each_query_has_its_right_first_result(url, tab, lang):
+def wrong_answers(tab, url, lang):
     tab.goto(f"{url}/{lang}/search".replace("/en/", "/"))
     found = [(query, *ask(tab, query)) for query, _, _ in QUERIES[lang]]
-    assert [pair for pair in zip(found, QUERIES[lang], strict=True) if pair[0] != pair[1]] == []
+    return [pair for pair in zip(found, QUERIES[lang], strict=True) if pair[0] != pair[1]]
+
+
+@pytest.mark.parametrize("lang", QUERIES)
+def test_each_query_has_its_right_first_result(url, tab, lang):
+    assert wrong_answers(tab, url, lang) == []
+
+
+def test_shards_give_the_same_first_results(site, serve, tab, monkeypatch):
+    shrink_shards(monkeypatch, large=4, steps=(2,))
+    fill(site)
+    url = serve(site).url
+    assert [wrong for lang in QUERIES for wrong in wrong_answers(tab, url, lang)] == []
+    assert all(len(shards(site, lang)) > 1 for lang in QUERIES)
+
+
+def test_a_word_counts_the_same_in_a_shard_where_it_is_common(site, serve, tab, monkeypatch):
+    shrink_shards(monkeypatch, large=8, steps=())
+    site.configure("search = true")
+    for number in range(16):
+        times = {0: 1, 15: 4}.get(number, 2 if number > 5 else 0)
+        text = "zebra " * times + "grass " * (20 - times)
+        site.page(f"n{number}.md", f"---\ndate: 2026-01-{number + 1:02}\n---\n# Note\n{text}")
+    site.build()
+    tab.goto(f"{serve(site).url}/search")
+    assert ask(tab, "zebra") == ("n15", ALL)
+    assert len(shards(site)) > 1
+
+
+def test_the_other_shards_answer_while_one_rests(site, tab, monkeypatch):
+    shrink_shards(monkeypatch, large=4, steps=())
+    site.configure('search = true\nhost = "nginx"')
+    words = ["okapi", "giraffe", *["grass"] * 5, "zebra"]
+    for number, word in enumerate(words):
+        site.publish(article(f"n{number}", body=f"<p>{word}</p>"))
+    site.build()
+    with web_server("nginx", site) as port:
+        tab.goto(f"http://127.0.0.1:{port}/search")
+        assert ask(tab, "okapi") == ("n0", ALL)
+        site.unpublish(article("n0"))
+        site.builder.build()  # which makes no index
+        assert ask(tab, "okapi") == (None, "unavailable")
+        assert ask(tab, "zebra") == ("n7", ALL)
+        assert ask(tab, "giraffe") == (None, "unavailable")
+        site.build()
+        expect(results(tab)).to_have_text("Title n1")
+
+
+def test_a_themes_own_script_gets_all_shards_through_pagefinds_api(site, serve, tab, monkeypatch):
+    shrink_shards(monkeypatch, large=4, steps=())
+    site.configure("search = true")
+    for number in range(8):
+        site.publish(article(f"n{number}", body="<p>Zebra</p>", de=True))
+    site.build()
+    tab.goto(f"{serve(site).url}/de")
+    titles = tab.evaluate("""async () => {
+        const pagefind = await import("/ph-search/pagefind.js");
+        const { results } = await pagefind.debouncedSearch("zebra", {}, 10);
+        return Promise.all(results.map(async (result) => (await result.data()).meta.title));
+    }""")
+    assert sorted(titles) == [f"Titel n{number}" for number in range(8)]
+    assert len(shards(site, "de")) > 1
 
 
 def test_languages_that_pagefind_cannot_split_or_stem(url, tab):
@@ -226,12 +292,15 @@ def test_an_open_page_follows_rebuilds_and_takedowns(site, tab, host):
     assert not any(b"okapi" in gzip.decompress(data) for name, data in files if ".pf_" in name)
 
 
-@pytest.mark.parametrize("missing", ["pagefind-entry.json", "pagefind.js", "fragment", "index"])
+@pytest.mark.parametrize(
+    "missing",
+    ["shards.json", "pagefind.js", "engine.js", "*/pagefind-entry.json", "*/fragment", "*/index"],
+)
 def test_an_open_page_recovers_once_a_missing_file_is_back(site, tab, missing):
     site.configure('search = true\nhost = "nginx"')
     site.publish(article(title="Zebra"))
     site.build()
-    file, away = site.output / "ph-search" / missing, site.root / "away"
+    [file], away = site.output.glob(f"ph-search/{missing}"), site.root / "away"
     with web_server("nginx", site) as port:
         file.rename(away)
         tab.clock.install()
@@ -239,7 +308,7 @@ def test_an_open_page_recovers_once_a_missing_file_is_back(site, tab, missing):
         assert ask(tab, "zebra")[0] is None
         away.rename(file)
         tab.clock.fast_forward(10_000)
-        if missing == "index":  # Pagefind tells of no fault, so it takes the next query
+        if missing == "*/index":  # Pagefind tells of no fault, so it takes the next query
             ask(tab, "zebra")
         expect(results(tab)).to_have_text("Zebra")
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support import article, copy, parse, text_of, tree
+from support import article, copy, parse, text_of
 
 SECTIONS = "{% for s in article.sections %}<h2>{{ s.heading }}</h2>{{ s.html }}{% endfor %}"
 FURNITURE = """<div>Menuword <a href="/">Linkword</a></div><footer>Footerword</footer>"""
@@ -27,7 +27,7 @@ LAYOUTS = {
 
 
 def indexed(site):
-    files = tree(site.output / "ph-search/fragment").values()
+    files = (file.read_bytes() for file in site.output.glob("ph-search/*/fragment/*"))
     pages = (json.loads(gzip.decompress(data).removeprefix(b"pagefind_dcd")) for data in files)
     return {page["url"].removesuffix(".html"): page for page in pages}
 
@@ -106,7 +106,8 @@ def test_an_owners_pagefind_attributes_apply(site):
     page = indexed(site)["/answers/one"]
     assert words(page) == {"Zebra", "Offered", "Altword"}
     assert (page["meta"]["author"], page["filters"]) == ("Writer", {"by": ["Writer"]})
-    assert list(json.loads(site.read("ph-search/pagefind-entry.json"))["languages"]) == ["en"]
+    [entry] = site.output.glob("ph-search/*/pagefind-entry.json")
+    assert [*json.loads(entry.read_text())["languages"]] == ["en"]
 
 
 def test_a_title_stays_text_and_cells_stay_apart(site):

@@ -182,7 +182,7 @@ def test_search_forgets_a_withdrawn_article_before_any_new_index(built, cache_lo
     assert b"secret" not in indexed()
     assert cache_lost or b"oddly named" in indexed()
     built.build()
-    assert (built.output / "ph-search/pagefind-entry.json").exists()
+    assert any(built.output.glob("ph-search/*/pagefind-entry.json"))
     built.assert_equals_clean_build()
 
 

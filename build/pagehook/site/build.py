@@ -76,13 +76,11 @@ class Build:
             for cards in self._read(scan=scan and number == 0):
                 self._plan(cards)
             self._finish_plan()
-            while jobs := self.pending.next_round():
-                for results in self._render_and_write(jobs):
-                    self.pending.record(results)
-                self.pending.end_round()
-                self._settle()
+            self._render_pending()
             if not self._read_outdated_again():
                 break
+        if self.settings.search:
+            self._publish_search()
         self._sweep()
         self._finish(has_changed=not follows_whole_build)
         return self.report
@@ -150,6 +148,8 @@ class Build:
 
     def _plan(self, cards: dict[str, Card | None]) -> None:
         self.planner.plan_cards(cards)
+        if self.settings.search:
+            search.note_lost_pages(self.plan)
         self.pending.take_up()
         self.ledger.save_plan(self.plan)
 
@@ -157,14 +157,26 @@ class Build:
         latest = Retry.NEXT_LOOK if self.look else Retry.NEXT_BUILD
         troubles = self.records.troubles
         self.pending.add([key for key in self.records.failed() if troubles[key].retry <= latest])
-        if self.settings.search:
-            search.plan_index(self.plan, self.tools.folders, self.settings)
         self._settle()
         if self.ownership.unlisted:
             from pagehook.site.disk.recovery import recover
 
             recover(self.ownership, self.plan, self.settings)
             self.pending.take_up()
+
+    def _render_pending(self) -> None:
+        while jobs := self.pending.next_round():
+            for results in self._render_and_write(jobs):
+                self.pending.record(results)
+            self.pending.end_round()
+            self._settle()
+
+    def _publish_search(self) -> None:
+        search.note_last_good_pages(self.records, self.output)
+        self._settle()
+        search.plan_index(self.plan, self.tools.folders, self.settings, look=self.look)
+        self._settle()
+        self._render_pending()
 
     def _settle(self) -> None:
         self.planner.settle(has_readers=self.pending.has_readers)

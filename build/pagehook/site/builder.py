@@ -78,7 +78,7 @@ class Builder:
         if report.search_is_stale and self._theme:
             self._tools.progress("Indexing", 0, 1)
             try:
-                search.make_index(self._folders, self._theme.settings)
+                search.make_index(self._folders, self._theme.settings, self._tools.workers)
             except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
                 report.problems.append(Problem("", f"the search index was not made: {error}"))
             published = self.build(scan=False, look=False)

@@ -44,7 +44,6 @@ class Pending:
         self._waiting: dict[str, _Queued] = {}
         self._yields: dict[str, list[Claim]] = {}
         self.has_readers = records.plan.slots.reads_through  # a new plan has none
-        self._articles_changed = False
         self.outdated: set[str] = set()  # files that changed since their cards were made
 
     def take_up(self) -> None:
@@ -55,9 +54,7 @@ class Pending:
             readers = self._ledger.readers_of({token(topic) for topic in topics})
             woken = [key for key in readers if key not in keys and key not in self._waiting]
             self.add(woken, earliest=Turn.LATER if len(woken) > _FEW else Turn.FIRST)
-        if plan.lost_pages or self._articles_changed or not plan.summary.articles:
-            plan.lost_pages, self._articles_changed = [], False
-            plan.summary.note_articles_changed()
+        plan.lost_pages = []
         self.add(keys)
 
     def add(self, keys: Iterable[str], earliest: Turn = Turn.FIRST) -> None:
@@ -132,7 +129,6 @@ class Pending:
         report.rendered += result.is_page
         if written and written.changed:
             report.written += 1
-            self._articles_changed |= result.is_article
             if written.rescued:
                 report.problems.append(Problem(written.rescued, _EDITED, warning=True))
 

@@ -46,7 +46,6 @@ class Job(msgspec.Struct, gc=False):
 class Result(msgspec.Struct, gc=False):
     key: str
     is_page: bool = False  # an article's, or a listing
-    is_article: bool = False
     written: Written | None = None
     retry: Retry | None = None
     reads: str = ""
@@ -127,8 +126,7 @@ def _render(renderer: Renderer, output: Output, job: Job, result: Result) -> Ite
         stored = output.stored(file)
         place(renderer, claim, file, stored)
         file = stored
-    result.is_article = isinstance(claim, Page)
-    result.is_page = result.is_article or isinstance(claim, Listing)
+    result.is_page = isinstance(claim, Page | Listing)
     yield
     try:
         content = _RENDERERS[type(claim)](renderer, claim)

@@ -1,168 +1,160 @@
-"""The Pagefind index. It has no incremental mode, so it is made in the cache, behind the pages."""
+"""Publishing the shards of the search index that are in the cache, less what is withdrawn."""
 
-import gzip
 import os
-import shutil
-import tempfile
-from contextlib import closing, suppress
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
-from pagehook.hosts.rules import SEARCH, SEARCH_ENTRY
-from pagehook.project.addresses import ending_of
+from pagehook.hosts.rules import SEARCH
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
-from pagehook.site.built import BuiltSite
 from pagehook.site.disk.output import Output
-from pagehook.site.plan.claims import Page, Static, file_key
-from pagehook.site.plan.plan import Plan
-from pagehook.site.search_document import document_of
-from pagehook.system.commands import CommandError, run_command
+from pagehook.site.disk.records import Records
+from pagehook.site.outputs.search_page import ShardList
+from pagehook.site.plan.claims import Claim, Page, SearchDocument, Static
+from pagehook.site.plan.plan import Plan, yield_owner
+from pagehook.site.plan.shards import Published
+from pagehook.site.search_cache import ENGINE, IndexFile, MadeShard, ShardCache
 from pagehook.system.digests import digest
-from pagehook.system.durable import read_if_present
-from pagehook.system.files import walk
-from pagehook.system.locks import locked
+from pagehook.system.workers import available_workers
 
 MISSING = Problem(
     "pagehook.toml",
     "search = true needs Pagefind; install Pagehook with its `search` extra",
     warning=True,
 )
-_FOLDER = "search"  # in the cache
-_UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
-_WORDS = (".pf_index", ".pf_filter", ".pf_meta", SEARCH_ENTRY)
-_SEGMENTED = ("ja", "th", "zh")
-# Pagefind gets about twenty times what it needs, as it may have to share a core.
-_LEAST_SECONDS, _BYTES_PER_SECOND = 60, 200_000
+_MERGER = Path(__file__).with_name("search_shards.js")
 
 
 def is_installed() -> bool:
     return find_spec("pagefind") is not None
 
 
-class IndexFile(msgspec.Struct, array_like=True):
-    name: str
-    digest: str
-    page: str = ""  # for the file that holds one page's text: that page's file, and its source
-    source: str = ""
+def make_index(folders: Folders, settings: Settings, workers: int | None = None) -> None:
+    """Index the shards whose text has changed. The next build publishes the result."""
+    from pagehook.site.search_index import index_stale_shards
+
+    index_stale_shards(folders, settings, workers or available_workers())
 
 
-def plan_index(plan: Plan, folders: Folders, settings: Settings) -> None:
-    """Claim the files of the index in the cache, less what they hold of withdrawn pages."""
-    folder = folders.build_cache / _FOLDER
-    # That of the article pages, when the index was made from them.
-    state = (read_if_present(folder / "state") or b"").decode(errors="replace")
-    if state == plan.summary.indexed and not plan.summary.withdrawn:
-        return
-    try:
-        files = msgspec.json.decode((folder / "files").read_bytes(), type=list[IndexFile])
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        (folder / "state").unlink(missing_ok=True)
-        state, files = "", []
-    plan.slots.prefetch(file_key(file.page) for file in files if file.page)
-    usable = [file for file in files if not file.page or _is_live(plan, file)]
-    if len(usable) < len(files):
-        # A withdrawn page's words are spread over these, so search rests until the next index.
-        usable = [file for file in usable if not file.name.endswith(_WORDS)]
-    public = f"{settings.shared_folder}/{SEARCH}"
-    claims = [Static(f"{public}/{f.name}", f"{folder}/index/{f.name}", f.digest) for f in usable]
-    plan.restate({"search": claims})
-    plan.summary.indexed = state
+def note_lost_pages(plan: Plan) -> None:
+    """Tell a takedown from an edit or a move, after which the old words may stay for a moment."""
+    for page in plan.lost_pages:
+        heir = plan.winner(page.key())
+        if _is_same(heir, page):
+            continue
+        if heir:  # should it fail to render, it must not inherit this page's document
+            plan.restate({yield_owner(page.key()): []})
+        if not any(_is_same(plan.winner(key), page) for key in plan.owners.get(page.source) or ()):
+            plan.summary.search.takedown = ""
 
 
-def _is_live(plan: Plan, file: IndexFile) -> bool:
-    page = plan.winner(file_key(file.page))
-    return isinstance(page, Page) and page.source == file.source
+def _is_same(claim: Claim | None, page: Page) -> bool:
+    return isinstance(claim, Page) and (claim.source, claim.lang) == (page.source, page.lang)
 
 
-def _described(index: Path, name: str, pages: dict[str, Page]) -> IndexFile:
-    data = (index / name).read_bytes()
-    if not name.endswith(".pf_fragment"):
-        return IndexFile(name, digest(data))
-    fragment = gzip.decompress(data)
-    indexed = msgspec.json.decode(fragment[fragment.index(b"{") :])["url"][1:]
-    if page := pages.get(indexed):
-        return IndexFile(name, digest(data), page.file(), page.source)
-    return IndexFile(name, digest(data), indexed)
+def note_last_good_pages(records: Records, output: Output) -> None:
+    """A page that fails to render in a new plan has claimed no document."""
+    plan, keys = records.plan, records.failed()
+    plan.slots.prefetch(keys)
+    plan.owners.prefetch(map(yield_owner, keys))
+    for key in keys:
+        page, file = plan.winner(key), records.file_of(key)
+        if isinstance(page, Page) and file and not plan.owners.get(yield_owner(key)):
+            from pagehook.site.search_document import claim_of, document_of
+
+            document = document_of(output.read(file).decode(errors="replace"), page)
+            plan.restate({yield_owner(key): [claim_of(document, page)]})
 
 
-def make_index(folders: Folders, settings: Settings) -> None:
-    """Index the article pages as they are now. The next build publishes the result."""
-    with locked(folders.build_cache / "search.lock"):
-        for abandoned in folders.build_cache.glob("search-*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix="search-", dir=folders.build_cache) as temporary:
-            work = Path(temporary)
-            state, pages, size = _gather_pages(folders, settings, work / "pages")
-            index = work / "new/index"
-            index.mkdir(parents=True)
-            if size:
-                _run_pagefind(work / "pages", index, _LEAST_SECONDS + size / _BYTES_PER_SECOND)
-            listing = [
-                _described(index, name, pages)
-                for name, _ in sorted(walk(str(index)))
-                if not name.startswith(_UNUSED)
-            ]
-            (work / "new/files").write_bytes(msgspec.json.encode(listing))
-            (work / "new/state").write_text(state)
-            with locked(folders.build_lock):
-                with suppress(FileNotFoundError):
-                    (folders.build_cache / _FOLDER).rename(work / "old")
-                (work / "new").rename(folders.build_cache / _FOLDER)
+def plan_index(plan: Plan, folders: Folders, settings: Settings, *, look: bool) -> None:
+    """Once the pages are written. It reads no more than the shards that have changed."""
+    cache = ShardCache(folders)
+    search, made = plan.summary.search, cache.shards()
+    search.takedown = search.takedown or os.urandom(8).hex()
+    wanted = {shard.folder: shard for shard in search.shards()}
+    public, before = f"{settings.shared_folder}/{SEARCH}", search.published
+    claims: dict[str, list[Claim]] = {f"search:{folder}": [] for folder in before.keys() - made}
+    search.published, lost = {}, set()
+    for folder, each in made.items():
+        known = before.get(folder)
+        known = known if known and known.version == each.version else None
+        is_wanted = each.shard == wanted.get(folder)
+        is_clear = is_wanted or (known or each).takedown == search.takedown
+        if known and is_clear and not (is_wanted and known.rests):
+            search.published[folder] = Published(each.version, search.takedown, known.rests)
+            continue
+        files = cache.files(folder)
+        usable = files if is_clear else _usable(plan, files)
+        claims[f"search:{folder}"] = [
+            Static(f"{public}/{folder}/{f.name}", f"{cache.folder}/{folder}/{f.name}", f.digest)
+            for f in usable
+        ]
+        if files:
+            search.published[folder] = Published(each.version, search.takedown, usable != files)
+        else:
+            lost.add(folder)
+    if look:  # which has mended the output
+        lost.update(folder for folder, each in made.items() if not each.is_exact)
+    if lost:
+        cache.keep([each for folder, each in made.items() if folder not in lost])
+    if claims or look:
+        claims["search"] = _shared_claims(plan, made, cache, public)
+        plan.restate(claims)
+    current = {folder for folder, each in made.items() if each.is_current(wanted.get(folder))}
+    search.is_stale = bool(lost) or not current == wanted.keys() == made.keys()
 
 
-def _gather_pages(
-    folders: Folders, settings: Settings, into: Path
-) -> tuple[str, dict[str, Page], int]:
-    """Our article pages alone, as the output may hold other people's HTML too, and their size."""
-    built, output = BuiltSite(folders), Output(folders, settings)
-    with closing(built.database):
-        state = built.records.plan.summary.articles  # first, so that a later change makes it stale
-        pages = [page for page in built.pages() if isinstance(page, Page)]
-    files = {_indexed_name(output.stored(page.file()), page): page for page in pages}
-    for folder in {os.path.dirname(file) for file in files}:
-        (into / folder).mkdir(parents=True, exist_ok=True)
-    size = 0
-    for name, page in files.items():
-        with suppress(FileNotFoundError):  # withdrawn just now
-            size += _write_document(output.path(output.stored(page.file())), page, into / name)
-    return state, files, size
+def _usable(plan: Plan, files: list[IndexFile]) -> list[IndexFile]:
+    """After a takedown, any text that is no longer on a page may be the withdrawn one's."""
+    texts = [file for file in files if file.document]
+    plan.slots.prefetch(file.document for file in texts)
+    live = [
+        file
+        for file in texts
+        if isinstance(now := plan.winner(file.document), SearchDocument) and now.text == file.text
+    ]
+    # Its words are spread over the other files, so the shard rests until it is made again.
+    return files if live == texts else live
 
 
-def _indexed_name(file: str, page: Page) -> str:
-    """A result has only this name. search.js takes `.html` off it, and reads `.htm` as `.html`."""
-    return file.removesuffix("l") if ending_of(page.address) == ".html" else file
+def _shared_claims(
+    plan: Plan, made: dict[str, MadeShard], cache: ShardCache, public: str
+) -> list[Claim]:
+    published = plan.summary.search.published
+    awake = [made[folder] for folder, state in published.items() if not state.rests]
+    if not awake:
+        return []
+    awake.sort(key=lambda each: each.shard.start)
+    resting = {made[folder].shard.lang for folder, state in published.items() if state.rests}
+    languages = {
+        lang.lower(): _described(
+            [each for each in awake if each.shard.lang == lang], lang in resting
+        )
+        for lang in resting.union(each.shard.lang for each in awake)
+    }
+    merger, any_one = _MERGER.read_bytes(), awake[0]
+    engine = f"{cache.folder}/{any_one.shard.folder}/{ENGINE}"
+    return [
+        Static(f"{public}/pagefind.js", str(_MERGER), digest(merger), merger),
+        Static(f"{public}/engine.js", engine, any_one.engine),
+        ShardList(f"{public}/shards.json", msgspec.json.encode(languages, order="sorted")),
+    ]
 
 
-def _write_document(file: str, page: Page, document: Path) -> int:
-    with open(file, "rb", buffering=0) as source:
-        html = source.readall().decode(errors="replace")
-    return document.write_bytes(document_of(html, page).encode())
-
-
-def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
-    from pagefind.service import get_executable
-
-    if (program := get_executable()) is None:
-        raise CommandError("Pagefind's program is missing; install Pagehook's `search` extra")
-    command = [str(program), "--site", str(pages), "--output-path", str(index)]
-    command += ["--glob", "**/*.{html,htm}"]
-    try:
-        run_command([*command, "--keep-index-url", "--silent"], pages, seconds=seconds)
-    except OSError as error:
-        raise CommandError(f"Pagefind failed: {error}") from None
-    _finish_entry(index / SEARCH_ENTRY)
-
-
-def _finish_entry(file: Path) -> None:
-    """Pagefind splits a Chinese query otherwise than its index, unless the language has another
-    name. And it lists the languages in no fixed order.
-    """
-    entry = msgspec.json.decode(file.read_bytes())
-    for lang, index in list(entry["languages"].items()):
-        if lang.partition("-")[0] in _SEGMENTED:
-            entry["languages"][f"und-x-{lang}"] = index
-    file.write_bytes(msgspec.json.encode(entry, order="sorted"))
+def _described(shards: Iterable[MadeShard], is_partial: bool) -> dict[str, object]:
+    return {
+        "isPartial": is_partial,
+        "shards": [
+            {
+                "folder": each.shard.folder,
+                "version": each.version[:8],
+                "pages": each.pages,
+                "hasStemmer": each.has_stemmer,
+            }
+            for each in shards
+        ],
+    }

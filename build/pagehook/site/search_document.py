@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterator
 from html import escape, unescape
 
-from pagehook.site.plan.claims import Page
-from pagehook.site.search_text import SearchText, TextSpan, search_text_of
+from pagehook.site.plan import lists
+from pagehook.site.plan.claims import Page, SearchDocument
+from pagehook.site.renderer import Renderer
+from pagehook.site.search_text import SearchText, TextSpan, search_text_of, with_search_text
+from pagehook.site.theme.variables import ShownArticle
+from pagehook.system.digests import digest
 
 _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "no", "sv")
 _UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+"  # Thai, kana and Chinese characters
@@ -15,6 +19,18 @@ _ANSWER_WEIGHT = "4"
 _BLOCK_TAG = r"</?(?:th|dt|dd|pre|summary|caption|figcaption|blockquote|header|figure|hr)\b"
 _JOINERS = {"’": "'", "—": " — "}
 _OWNERS_FIELDS = r"data-pagefind-(?:meta|default-meta|filter|sort)"
+
+
+def searchable(html: bytes, page: Page, article: ShownArticle, renderer: Renderer) -> bytes:
+    """Note in the page where its text is, and in the plan what that text is."""
+    noted = with_search_text(html.decode(), article, renderer)
+    renderer.notes.claims.append(claim_of(document_of(noted, page), page))
+    return noted.encode()
+
+
+def claim_of(document: str, page: Page) -> SearchDocument:
+    text = digest(f"{page.address} {document}".encode(), 16)
+    return SearchDocument(page.key(), page.lang, page.place[lists.DAY :], text)
 
 
 def document_of(html: str, page: Page) -> str:

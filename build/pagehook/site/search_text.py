@@ -49,8 +49,7 @@ class SearchText(msgspec.Struct, array_like=True):
     place: int = 0  # of the comment; the spans hold only while it is there
 
 
-def with_search_text(page: bytes, article: ShownArticle, renderer: Renderer) -> bytes:
-    html = page.decode()
+def with_search_text(html: str, article: ShownArticle, renderer: Renderer) -> str:
     finder = _Finder(html, article, renderer)
     finder.run()
     end = max((span.end for span in (*finder.spans, finder.answer) if span), default=0)
@@ -69,7 +68,7 @@ def with_search_text(page: bytes, article: ShownArticle, renderer: Renderer) -> 
     # No title may end the comment or look like a tag.
     note = msgspec.json.encode(text).decode().replace("--", r"-\u002d")
     note = note.replace("<", r"\u003c").replace(">", r"\u003e")
-    return f"{html[:place]}{_OPENING}{note}{_CLOSING}\n{html[place:]}".encode()
+    return f"{html[:place]}{_OPENING}{note}{_CLOSING}\n{html[place:]}"
 
 
 def search_text_of(html: str) -> SearchText | None:

@@ -190,9 +190,9 @@ def _render(renderer: Renderer, page: Page) -> Steps[bytes]:
     html = renderer.render(template, lang, page=shown, article=article, listing=listing)
     yield
     if settings.search:
-        from pagehook.site.search_text import with_search_text
+        from pagehook.site.search_document import searchable
 
-        return with_search_text(html, article, renderer)
+        return searchable(html, page, article, renderer)
     return html
 
 

@@ -282,6 +282,17 @@ class ImageSizes(Claim):
     needs_original: bool  # as the sharpest that is on offer
 
 
+class SearchDocument(Claim):
+    """What the search index should hold of a page. Its address is the page's key."""
+
+    lang: str
+    arrival: str  # the page's place, without its day
+    text: str  # a digest
+
+    def memberships(self) -> list[Membership]:
+        return [(lists.search(self.lang), f"{self.arrival} {self.text}")]
+
+
 class ValueDetails(Claim):
     root: str
     type_name: str
@@ -346,4 +357,4 @@ class Stub(Html):
 
 
 # Looked up, but never rendered.
-NAMES = (Twin, Hub, Media, ImageSizes, ValueDetails, Pointer, RedirectRule)
+NAMES = (Twin, Hub, Media, ImageSizes, SearchDocument, ValueDetails, Pointer, RedirectRule)

@@ -14,7 +14,7 @@ HUB_CHILDREN = 60
 NEIGHBOURS = 2  # related articles on each side
 ENDS = (3, 5, 10, 25, 100)  # a reader of so many newest members is woken by only those
 UNDATED = "0000"
-YEAR, MONTH = 4, 6  # the length of those prefixes of a place
+YEAR, MONTH, DAY = 4, 6, 8  # the length of those prefixes of a place
 
 
 def pages(lang: str, path: str) -> str:
@@ -32,6 +32,11 @@ def sections(lang: str, path: str) -> str:
 
 def categories(lang: str, path: str) -> str:
     return f"categories|{lang}|{path}"
+
+
+def search(lang: str) -> str:
+    """The documents of the search index. No hub depends on them, so the name has no language."""
+    return f"search||{lang}"
 
 
 def value(path: str) -> str:

@@ -1,6 +1,5 @@
 """What the site consists of: who claims each key, and who is in which list."""
 
-import os
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +14,7 @@ from pagehook.site.plan import lists
 from pagehook.site.plan.claims import Claim, Page, Pointer, Twin, page_key
 from pagehook.site.plan.ordered import Member, OrderedLists, Spine
 from pagehook.site.plan.schedules import Due
+from pagehook.site.plan.shards import SearchPlan
 from pagehook.site.plan.tables import Table
 
 C = TypeVar("C", bound=Claim)
@@ -39,15 +39,11 @@ class Summary(msgspec.Struct):
     withdrawn: list[Trace] = []  # until the sweep has taken them out of the last good files
     outgrown: set[str] = set()  # see `Plan.has_outgrown`
     outgrown_record: str = ""  # the digest of their record in content/, as we last saw it
-    articles: str = ""  # differs whenever an article's page does
-    indexed: str = ""  # what that was for the search index in the plan
+    search: SearchPlan = msgspec.field(default_factory=SearchPlan)
 
     @property
     def search_is_stale(self) -> bool:
-        return self.indexed != self.articles
-
-    def note_articles_changed(self) -> None:
-        self.articles = os.urandom(8).hex()
+        return self.search.is_stale
 
     def due_sources(self, now: datetime) -> list[str]:
         return [source for source, due in self.due.items() if due.at <= now]
