@@ -141,6 +141,7 @@ class ValueCard(Packed):
     type: ContentType
     value: Value
     removed: bool
+    occurred_at: str  # so that a deploy learns of an event that changes nothing else
 
 
 class MediaCard(Packed):
@@ -209,7 +210,8 @@ def read_adoption(data: bytes) -> Adoption:
 def value_card(record: Record) -> ValueCard:
     typed = convert(record.fields, TypedPath)
     kind = ContentType(typed.type.key, typed.type.name, type_root(typed.path, typed.type.path))
-    return ValueCard(typed.address, kind, typed.details(), record.unpublished)
+    occurred_at = record.bookkeeping.occurred_at if record.bookkeeping else ""
+    return ValueCard(typed.address, kind, typed.details(), record.unpublished, occurred_at)
 
 
 def held_card(source: str, record: Record, digest: str) -> HeldCard:
