@@ -2,9 +2,11 @@
 
 import re
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from pagehook.admin.importing import sharing
 from pagehook.admin.importing.jekyll import bounds
 from pagehook.admin.importing.run import import_site
 from pagehook.project.problems import SetupError
@@ -637,3 +639,19 @@ def test_a_file_saved_on_windows_gives_the_same_page(site):
     text = "\ufeff" + page("permalink: /a/", "{% highlight c %}\nb\n{% endhighlight %}")
     move_in(site, {"a.md": text.replace("\n", "\r\n")})
     assert each(prose_at(site, "/a/"), "code") == ["b"]
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin"])  # workers are forked, or spawned
+def test_workers_import_what_one_process_does(site, monkeypatch, platform):
+    files = {f"_posts/2019-04-0{n}-a.md": page(body=f"$${n}$$ **A:**b") for n in range(1, 4)}
+    files[POST] = page("image: https://example.org/a.png")
+    files["_posts/2019-04-26-long.md"] = page(body="a" * 1_100_000)
+    alone = imported(site, files)
+    assert len(alone.notes) >= 2
+    other = Site(site.root.with_name("other"))
+    monkeypatch.setattr(sharing, "_BATCH", 1)
+    monkeypatch.setattr(sharing, "available_workers", lambda: 2)
+    monkeypatch.setattr("pagehook.system.workers.sys", SimpleNamespace(platform=platform))
+    assert imported(other) == alone
+    for folder in ("content", "templates"):
+        assert tree(other.root / folder) == tree(site.root / folder)

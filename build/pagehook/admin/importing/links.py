@@ -26,6 +26,7 @@ class OldLinks:
         self._pages = {bare(page.address).lower() for page in old.pages}
         self._by_file = {file: address for address, file in (old.spare_files | old.files).items()}
         self._by_file |= {page.file: page.address for page in old.pages}
+        self.used_spares: dict[str, str] = {}  # files that only a link publishes, by address
         self._by_name = {(page.lang, page.name): page.address for page in old.pages}
 
     def mended(self, page: OldPage, beside: dict[str, str]) -> str:
@@ -96,8 +97,8 @@ class OldLinks:
             found = self._by_name.get((page.lang, posixpath.normpath(stem)[1:]))
             meanings[:0] = filter(None, [found, self._from_file(page, path)])
         address = next(filter(self._exists, meanings), None)
-        if address in old.spare_files and page.is_public:
-            old.files.setdefault(address, old.spare_files[address])
+        if address in old.spare_files and address not in old.files and page.is_public:
+            self.used_spares[address] = old.spare_files[address]
         if address is None:
             if must_exist or (path[0] == "/" and not is_under(path, old.prefix)):
                 return link

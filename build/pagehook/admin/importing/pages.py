@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from copy import copy
 from datetime import datetime
 from html import escape
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from pagehook.content.model.record import Record
 from pagehook.content.sources import is_article, is_ignored, source_of
 from pagehook.project import limits
 from pagehook.project.addresses import bare, clean_path, is_web_url
-from pagehook.project.problems import ContentError
+from pagehook.project.problems import ContentError, Problem
 from pagehook.site.plan.articles import Placement, place_article
 
 _RASTER = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)$")
@@ -40,10 +41,17 @@ class NewPage(NamedTuple):
     placement: Placement
 
 
+class Attempt(NamedTuple):
+    page: NewPage | None
+    notes: set[Problem]
+    used_spares: dict[str, str]  # files that its links publish, by address
+    attached: set[str]  # addresses of files that need no static copy
+
+
 class PageMaker:
     def __init__(self, old: OldSite, site: NewSite, source: SourceFolder, now: datetime) -> None:
         self._old = old
-        self._source = source
+        self._source = copy(source)  # to keep the notes of each page apart
         self._now = now
         self._settings = settings = site.settings
         self._shift = site.shift
@@ -51,13 +59,24 @@ class PageMaker:
         self._addresses: dict[str, list[str]] = {}  # of each file that the old site published
         for address, file in old.files.items():
             self._addresses.setdefault(file, []).append(address)
-        self.attached: set[str] = set()  # addresses of files that need no static copy
+        self._attached: set[str] = set()
         kinds = settings.types.items()
         self._rules = [
             Permalink(key, kind.path, kind.permalink) for key, kind in kinds if kind.permalink
         ]
 
-    def make(self, files: PageFiles) -> NewPage:
+    def attempt(self, files: PageFiles) -> Attempt:
+        """It changes nothing of either site, so another process can run it."""
+        self._source.notes, self._links.used_spares, self._attached = set(), {}, set()
+        made = None
+        try:
+            made = self._make(files)
+        except ContentError as error:
+            for page in files.pages.values():
+                self._source.fail(page.file, ContentError(str(error)))
+        return Attempt(made, self._source.notes, self._links.used_spares, self._attached)
+
+    def _make(self, files: PageFiles) -> NewPage:
         pages = files.pages
         beside: dict[str, str] = {}
         for page in pages.values():
@@ -101,7 +120,7 @@ class PageMaker:
                     is_article(name) or any(map(is_ignored, name.split("/")))
                 ):
                     attached[name] = file
-                    self.attached.add(address)
+                    self._attached.add(address)
         linked = {f"{files.folder}/{name}" for name in self._links.linked_files(page)}
         if links := [
             link_to(name.removeprefix("pages")) for name in attached if name not in linked

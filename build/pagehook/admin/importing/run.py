@@ -16,6 +16,7 @@ from pagehook.admin.importing.old_site import OldSite
 from pagehook.admin.importing.pages import PageMaker
 from pagehook.admin.importing.redirects import HOST_FILES, NewAddresses, add_host_rules
 from pagehook.admin.importing.sections import add_types
+from pagehook.admin.importing.sharing import shared
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.wordings import add_wordings
 from pagehook.admin.importing.writing import NewFile, write_files
@@ -23,7 +24,7 @@ from pagehook.content.catalogue import Progress
 from pagehook.content.model.schedule import build_time
 from pagehook.project.addresses import page_file
 from pagehook.project.folders import Folders
-from pagehook.project.problems import ContentError, Problem, SetupError
+from pagehook.project.problems import Problem, SetupError
 from pagehook.project.settings import load_settings
 from pagehook.site.theme.files import bundled_theme
 from pagehook.system.files import remove_temporaries
@@ -141,14 +142,15 @@ def _pages(
     named = name_pages(old, site, carried.files)
     maker, addresses = PageMaker(old, site, source, now), NewAddresses(old, site)
     files: dict[str, NewFile] = {}
-    for done, group in enumerate(named, 1):
+    used_spares, attached = dict[str, str](), set[str]()
+    for done, (group, attempt) in enumerate(shared(maker.attempt, named), 1):
         progress("Placing", done, len(named))
-        try:
-            texts, copies, placement = maker.make(group)
-        except ContentError as error:
-            for page in group.pages.values():
-                source.fail(page.file, ContentError(str(error)))
+        source.notes |= attempt.notes
+        used_spares |= attempt.used_spares
+        attached |= attempt.attached
+        if not attempt.page:
             continue
+        texts, copies, placement = attempt.page
         addresses.add(group, placement)
         files |= {f"content/{name}": NewFile(origin) for name, origin in copies.items()}
         files |= {f"content/{name}": NewFile(group.pages[name].file, texts[name]) for name in texts}
@@ -157,7 +159,9 @@ def _pages(
             source.note("A list of posts is now fixed text, which new ones do not join", page.file)
             files[name] = NewFile(page.file, f"{files[name].text}{maker.list_of(page)}")
     old.files = {
-        address: file for address, file in old.files.items() if address not in maker.attached
+        address: file
+        for address, file in (old.files | used_spares).items()
+        if address not in attached
     }
     return files, addresses
 

@@ -90,7 +90,8 @@ class SourceFolder:
     def read(self, file: str, most: int = -1) -> bytes:
         try:
             with open(self.root / file, "rb") as opened:
-                return opened.read(most)
+                # Asking for the limit would allocate it, for every file.
+                return opened.read(min(most, os.fstat(opened.fileno()).st_size))
         except OSError as error:
             raise ContentError(f"it {why_unreadable(error)}") from None
 

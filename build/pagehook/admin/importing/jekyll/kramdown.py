@@ -6,8 +6,7 @@ from textwrap import dedent
 from pagehook.admin.importing.code import CodeMap, blocks_of, line_around, outside_code
 from pagehook.admin.importing.jekyll.config import JekyllConfig
 from pagehook.admin.importing.jekyll.filters import markdownify
-from pagehook.admin.importing.markup import TEX_TEMPLATE, with_line_breaks
-from pagehook.admin.importing.old_site import OldSite
+from pagehook.admin.importing.markup import with_line_breaks
 
 _EXTENSION = re.compile(
     r"\{::comment\}(?:(?!\{::comment).)*?\{:/(?:comment)?\}|\{::[^{}\n]*+\}|\{:/\w*+\}", re.DOTALL
@@ -50,7 +49,7 @@ _SPAN_ATTRIBUTES = re.compile(r"(?<=[)\]*_`>])\{:(?:[^{}\n]|\n(?!\n)){1,5000}+\}
 _DEEPEST = 10
 
 
-def from_kramdown(text: str, config: JekyllConfig, site: OldSite) -> str:
+def from_kramdown(text: str, config: JekyllConfig) -> str:
     if not config.is_kramdown:
         return text
     is_everywhere = re.search(r"""\{::options [^{}]*parse_block_html=["']?true""", text)
@@ -74,9 +73,7 @@ def from_kramdown(text: str, config: JekyllConfig, site: OldSite) -> str:
         new = _with_tight_emphasis(new)
     if config.has_hard_wraps:
         new = with_line_breaks(new)
-    if (kept := outside_code(_FORMULA, _as_tex, new)) != new:
-        site.shortcodes["tex"] = TEX_TEMPLATE
-    return kept.removeprefix("\n\n").removesuffix("\n\n")
+    return outside_code(_FORMULA, _as_tex, new).removeprefix("\n\n").removesuffix("\n\n")
 
 
 def _with_what_is_kept(attributes: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 from pagehook.admin.importing.jekyll import languages, lists, themes
 from pagehook.admin.importing.jekyll.addresses import our_permalink
@@ -20,8 +20,10 @@ from pagehook.admin.importing.jekyll.variables import (
     SiteVariables,
     site_variables,
 )
+from pagehook.admin.importing.markup import TEX_TEMPLATE
 from pagehook.admin.importing.old_site import OldList, OldPage, OldSection, OldSite
 from pagehook.admin.importing.people import add_authors
+from pagehook.admin.importing.sharing import shared
 from pagehook.admin.importing.source_folder import SourceFolder
 from pagehook.admin.importing.values import Table, first_text, is_off, is_on, table_of, texts_of
 from pagehook.content.catalogue import Progress
@@ -54,6 +56,7 @@ def read_jekyll(source: SourceFolder, now: datetime, progress: Progress) -> OldS
         else:
             message = "A collection without `output` is only in the pages that showed it"
             source.note(message, config.file_of(f"./{config.collections_dir}/_{label}"))
+    converter.finish_posts(progress)
     converter.tags.write_templates()
     lists.add_lists(site, config, documents)
     languages.add_fallbacks(site, config)
@@ -112,6 +115,7 @@ class _Converter:
         self._documents = documents
         self._now = now
         self._data = DataFiles(source, config)
+        self._posts: list[OldPage] = []  # whose bodies are still kramdown
         self.variables_in = cache(self._variables_in)
         self.tags = JekyllTags(source, config, site, documents)
         self._layouts = JekyllLayouts(source, config)
@@ -201,13 +205,29 @@ class _Converter:
         home = f"/{self._site.language_folders.get(page.lang, '')}".rstrip("/")
         page.is_list = bare(page.address) in (home, self.blog or home, f"{home}/tags")
         body = self._expanded(document, Liquid(page.original, page.file, page.line))
+        self._site.pages.append(page)
+        is_post = document.collection == "posts"
+        if is_post and page.markup == "md":
+            page.body = body
+            self._posts.append(page)
+            return
         if page.markup == "md":
-            body = from_kramdown(body, self._config, self._site)
-        if not page.is_list and document.collection != "posts":
-            body = self._with_layout(document, body)
+            body = from_kramdown(body, self._config)
+        self._finish(page, body if page.is_list or is_post else self._with_layout(document, body))
+
+    def finish_posts(self, progress: Progress) -> None:
+        """They are most of a site, and no layout waits for them."""
+        texts = [page.body for page in self._posts]
+        bodies = shared(partial(from_kramdown, config=self._config), texts)
+        for done, (page, (_, body)) in enumerate(zip(self._posts, bodies, strict=True), 1):
+            progress("Converting posts", done, len(texts))
+            self._finish(page, body)
+
+    def _finish(self, page: OldPage, body: str) -> None:
         page.body = body
         themes.settle_images(page, self._config, self._site)
-        self._site.pages.append(page)
+        if "{{< tex >}}" in body:
+            self._site.shortcodes["tex"] = TEX_TEMPLATE
 
     def _with_layout(self, document: JekyllDocument, body: str) -> str:
         page = document.page
