@@ -141,7 +141,8 @@ def _texts(record: Record) -> list[object]:
 
 def _urls(value: object) -> Iterator[str]:
     if isinstance(value, str):
-        yield from _URL.findall(unescape(value))
+        text = unescape(value)
+        yield from _URL.findall(text) if "//" in text else ()  # few have, and searching is slow
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _urls(item)
