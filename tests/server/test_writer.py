@@ -3,9 +3,12 @@
 import errno
 import os
 
+import pytest
+from filelock import FileLock, Timeout
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagehook.content.changes.group import Group
 from pagehook.server.writer import Writer
 from support import Site, article, event, signed, tree
 
@@ -71,3 +74,14 @@ def test_a_group_ends_as_the_same_deliveries_do_one_by_one(tmp_path_factory, cha
     alone = [single.receiver.deliver(*signed(each)) for each in events]
     assert answers == [(answer.status, answer.body) for answer in alone]
     assert tree(grouped.root / "content/articles") == tree(single.root / "content/articles")
+
+
+def test_no_other_process_writes_between_a_decision_and_its_storing(site):
+    receiver, group = site.receiver, Group(site.receiver.store)
+    for headers, body in map(signed, published("a", "b")):
+        assert receiver.respond(receiver.open(headers, body, "delivery"), group).status == 200
+        with pytest.raises(Timeout):
+            FileLock(site.folders.store_lock).acquire(blocking=False)
+    group.store()
+    with FileLock(site.folders.store_lock).acquire(blocking=False):
+        assert list(tree(site.root / "content/articles")) == ["a.json", "b.json"]

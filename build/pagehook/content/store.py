@@ -85,21 +85,26 @@ class Store:
         self.acknowledged = Acknowledged(folders)
         self._threads = threading.RLock()
         self._processes = FileLock(folders.store_lock, thread_local=False)
+        self._holds = 0  # by the one thread that has the lock; they may end in any order
         self._gave_way = 0.0
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         if not self._threads.acquire(timeout=_LOCK_SECONDS):
             raise TimeoutError("the store is busy")
+        self._holds += 1
         try:
-            if self._processes.is_locked:  # by this thread, further out
-                yield
-                return
-            with self._processes.acquire(timeout=_LOCK_SECONDS / 2, poll_interval=_POLL_SECONDS):
+            if self._holds == 1:  # the file lock could count too, but takes long over it
+                self._processes.acquire(timeout=_LOCK_SECONDS / 2, poll_interval=_POLL_SECONDS)
                 self.folders.require_content()
-                yield
+            yield
         finally:
-            self._threads.release()
+            self._holds -= 1
+            try:
+                if not self._holds:
+                    self._processes.release()
+            finally:
+                self._threads.release()
 
     def give_way(self, first: Callable[[], None] = lambda: None) -> None:
         """Between many writes in a row, so that a delivery that waits gets the lock."""
