@@ -10,8 +10,10 @@ from html import unescape
 from urllib.parse import unquote
 
 import pytest
-from PIL import Image, ImageCms, ImageSequence, PngImagePlugin
+from PIL import Image, ImageCms, ImageFile, ImageSequence, PngImagePlugin
 
+from pagehook.content.formats.images import dimensions
+from pagehook.project.problems import ContentError
 from support import article, image, parse, tree
 
 PRIVATE = b"PRIVATE"
@@ -284,3 +286,40 @@ def test_an_image_for_a_denser_screen_is_published(site):
     site.build()
     assert 'srcset="/b.jpg 2x"' in site.html("/x")
     assert (site.output / "b.jpg").exists()
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("use", ["cover: a.{}\n---\n", "---\n![](a.{})"])
+def test_an_image_is_decoded_once_for_all_its_sizes(site, monkeypatch, kind, use):
+    decodings, load = [], ImageFile.ImageFile.load
+
+    def counted(picture):
+        decodings.extend([picture] if picture.tile else [])
+        return load(picture)
+
+    monkeypatch.setattr(ImageFile.ImageFile, "load", counted)
+    noise = Image.effect_noise((1000, 40), 60).convert("RGB")
+    site.write(f"content/pages/a.{kind.lower()}", saved(noise, kind, quality=100))
+    site.write("content/pages/a.md", f"---\ntitle: A\n{use.format(kind.lower())}")
+    site.build()
+    assert sum(name.endswith(("-480.webp", "-960.webp")) for name in tree(site.output)) == 2
+    assert len(decodings) == 1
+
+
+def test_a_png_is_upright_wherever_it_says_so(tmp_path):
+    exif = Image.Exif()
+    exif[ORIENTATION] = 6
+    body = b"eXIf" + exif.tobytes()[6:]
+    chunk = struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+    data, file = saved(scene(), "PNG"), tmp_path / "a.png"
+    for at in (33, len(data) - 12):  # before its pixels, and after them
+        file.write_bytes(data[:at] + chunk + data[at:])
+        assert dimensions(file) == (48, 64)
+
+
+@pytest.mark.parametrize("rest", [0, 90])
+def test_a_damaged_png_has_no_size(tmp_path, rest):
+    data, file = saved(scene(), "PNG"), tmp_path / "a.png"
+    file.write_bytes(data[:60] + (bytes(rest - 60) + data[rest:] if rest else b""))
+    with pytest.raises(ContentError, match="not a whole"):
+        dimensions(file)

@@ -1,6 +1,5 @@
 """Covers in responsive sizes."""
 
-import io
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -35,7 +34,7 @@ def copies(media: Media, settings: Settings) -> list[MediaCopy]:
 
 
 def whole_memo(cache: Path, digest: str) -> Memo:
-    """Is there once the image has been decoded to its end."""
+    """Is there once the image has been decoded to its end, and its copies made."""
     return Memo(cache, f"whole {digest}", "")
 
 
@@ -45,10 +44,10 @@ def resize_memo(cache: Path, digest: str, size: tuple[int, str]) -> Memo:
 
 
 def prepare_sizes(cache: Path, data: bytes) -> dict[tuple[int, str], bytes]:
-    from pagehook.content.formats.images import dimensions, resized
+    from pagehook.content.formats.images import resized
 
     digest = sha256(data).hexdigest()
-    made = resized(data, list(sizes(dimensions(io.BytesIO(data))[0])))
+    made = resized(data, sizes)
     for size, copy in made.items():
         resize_memo(cache, digest, size).write(copy)
     whole_memo(cache, digest).write(b"")

@@ -1,8 +1,9 @@
 """Reading and resizing raster images."""
 
 import io
+import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _SPACES = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}  # any other mode is R
 _PROFILE_SPACES = {"RGB": b"RGB ", "L": b"GRAY", "CMYK": b"CMYK"}
 _SCREEN_GAMMA = 1 / 2.2
 _WEBP_SIDE = 16383  # the most that it holds
+_AFTER_PIXELS = 20  # bytes of a PNG: its last chunk's name and checksum, and the end mark
 
 Size = tuple[int, str]  # the width and the extension of a copy
 
@@ -44,9 +46,19 @@ def _upright_size(image: Image.Image) -> tuple[int, int]:
     return (image.height, image.width) if on_its_side else image.size
 
 
-def dimensions(file: Path | io.BytesIO) -> tuple[int, int]:
+def dimensions(file: Path) -> tuple[int, int]:
     with _opened(file) as image:
+        if image.format == "PNG" and _has_only_pixels(image, file.read_bytes()):
+            image.verify()
+            return image.size
         return _upright_size(image)
+
+
+def _has_only_pixels(png: Image.Image, data: bytes) -> bool:
+    """Pillow would decode all of them, to look for an orientation that comes after."""
+    last = data.rfind(b"IDAT")
+    is_last = last + int.from_bytes(data[last - 4 : last]) + _AFTER_PIXELS == len(data)
+    return is_last and not any(re.search("(?i)exif|xmp", str(key)) for key in png.info)
 
 
 def extension_of(data: bytes) -> str:
@@ -57,10 +69,11 @@ def extension_of(data: bytes) -> str:
         return EXTENSIONS.get(image.format or "", "jpg")
 
 
-def resized(data: bytes, sizes: Sequence[Size]) -> dict[Size, bytes]:
+def resized(data: bytes, sizes_for: Callable[[int], Iterable[Size]]) -> dict[Size, bytes]:
     """The copies keep the colour profile, and no other metadata."""
     with _opened(io.BytesIO(data)) as original:
         full_width, full_height = _upright_size(original)
+        sizes = list(sizes_for(full_width))
         image, profile = _decoded(original, data, max(width for width, _ in sizes))
     copies = {}
     for width, extension in sizes:

@@ -18,6 +18,8 @@ _MAY_EMBED_IMAGES = (".svg", ".css")
 
 
 class CoverInUse(Claim):
+    """Rendering it decodes the cover, and leaves all its copies in the cache."""
+
     def turn(self) -> Turn:
         return Turn.FIRST
 
@@ -38,19 +40,15 @@ def _claim_sizes(renderer: Renderer, claim: CoverInUse) -> None:
     media = renderer.reader.named(Media, claim.address)
     if media is None or not media.width:
         return
-    memo = covers.whole_memo(renderer.folders.cache, media.digest)
-    if memo.recall() is None:
-        from pagehook.content.formats.images import extension_of
-
+    if covers.whole_memo(renderer.folders.cache, media.digest).recall() is None:
         data = _read(renderer, media)
         defer(renderer, media.source, media.digest)
         try:
-            extension_of(data)
+            covers.prepare_sizes(renderer.folders.cache, data)
         except ContentError as error:
             renderer.notes.problems.append(error.problem(f"content/{media.source}"))
             renderer.notes.claims.append(covers.unusable(media))
             return
-        memo.write(b"")
     renderer.notes.claims += covers.copies(media, renderer.settings)
 
 
