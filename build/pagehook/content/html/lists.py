@@ -58,13 +58,12 @@ def _list_for(marker: str) -> tuple[str, dict[str, str]]:
 
 
 def nest_lists(elements: list[Element]) -> None:
+    has_levels = any(_level(e) for e in elements if e.attrs and e.tag in ("li", *_LISTS))
     for parent in elements:
-        tags = [getattr(node, "tag", "") for node in parent.children]
-        if "ul" in tags or "ol" in tags:
-            if parent.tag in _LISTS:
-                _move_into_items(parent)
-            else:
-                _join(parent)
+        if parent.tag in _LISTS:
+            _move_into_items(parent)
+        elif has_levels:
+            _join(parent)
 
 
 def _move_into_items(parent: Element) -> None:

@@ -32,6 +32,7 @@ _MEDIA: dict[str, Callable[[Element, Style], None]] = {
     "picture": media.mend_picture,
     **dict.fromkeys(("video", "audio", "source"), media.mend_player),
 }
+_RIGHT_WHEN_BARE = TAGS - {*_MEDIA, "input", "span"}  # without attributes, these need no repair
 # The emphasis that an element gives its text, or has no use for.
 _IMPLIED_MARKS = {
     **{tag: frozenset((tag,)) for tag in ("strong", "em", "u", "s", "sup", "sub", "code")},
@@ -43,6 +44,7 @@ _IMPLIED_MARKS = {
 }
 _KEPT_CLASS = re.compile(CLASSES)
 _NO_STYLE: Style = {}
+_NO_SHEET = styles.StyleSheet([])
 _BLOCK_TAG = rf"</?(?:{'|'.join(sorted(BLOCKS))})\b[^<>]*+>"
 _NEEDLESS_GAP = re.compile(
     rf"(^|[ \n(]|{_BLOCK_TAG}){GAP}++|(?<!{GAP}){GAP}++(?=$|[ \n.,;:!?)]|{_BLOCK_TAG})"
@@ -71,8 +73,9 @@ class Repair:
         self._has_vml_fallbacks = "v:shapes" in html
         self._images: list[Element] = []
         self._tags: set[str] = set()
-        sheets = root.elements() if "<style" in html or "<STYLE" in html else ()
-        self._sheet = styles.StyleSheet([sheet for sheet in sheets if sheet.tag == "style"])
+        self._sheet = _NO_SHEET
+        if "<style" in html or "<STYLE" in html:
+            self._sheet = styles.StyleSheet([e for e in root.elements() if e.tag == "style"])
         self._mend_all(root)
         if "noscript" in self._tags:
             media.show_twins_once(root)
@@ -80,8 +83,7 @@ class Repair:
         elements = flatten(root)
         if "script" in self._tags:
             formulas.show_sources(elements)
-        if "li" in self._tags:
-            lists.nest_lists(elements)
+        lists.nest_lists(elements)
         if not rendered:
             paragraphs.restore_paragraphs(html, root, elements)
         paragraphs.remove_spacing(elements, is_export=self._is_export)
@@ -91,6 +93,7 @@ class Repair:
     def _mend_all(self, root: Element) -> None:
         """From the outside in, since a rule for a card looks for the classes of its parts."""
         nothing = frozenset[str]()
+        right_when_bare = nothing if self._is_export else _RIGHT_WHEN_BARE
         pending = [(root, nothing, nothing)]
         while pending:
             parent, marks, implied = pending.pop()
@@ -99,11 +102,16 @@ class Repair:
                     if marks and node.strip():
                         parent.children[index] = styles.marked(node, marks - implied)
                     continue
-                style = self._mend(node, parent, in_code="code" in implied)
-                inner = styles.marks_of(node, style, marks) if style else marks
-                if node.tag == "span" and not node.attrs:
-                    node.unwrap()
-                if node.children and node.tag not in DROPPED_WHOLE:
+                inner = marks
+                if node.attrs or node.tag not in right_when_bare:
+                    if style := self._mend(node, parent, in_code="code" in implied):
+                        inner = styles.marks_of(node, style, marks)
+                    if node.tag == "span" and not node.attrs:
+                        node.unwrap()
+                children = node.children
+                if not inner and len(children) == 1 and isinstance(children[0], str):
+                    continue
+                if children and node.tag not in DROPPED_WHOLE:
                     own = _IMPLIED_MARKS.get(node.tag)
                     pending.append((node, inner, implied | own if own else implied))
 

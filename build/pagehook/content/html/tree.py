@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape, unescape
 
 import nh3
@@ -81,16 +82,21 @@ def is_space(node: Node) -> bool:
     return isinstance(node, str) and not node.strip()
 
 
-def parse(html: str) -> Element:
-    regular = nh3.clean(
-        html,
-        tags={name.lower() for name in set(_NAME.findall(html))} | _IMPLIED,
+@lru_cache(maxsize=64)
+def _parser_for(names: frozenset[str]) -> nh3.Cleaner:
+    """It keeps these tags, with all their attributes."""
+    return nh3.Cleaner(
+        tags={name.lower() for name in names} | _IMPLIED,
         clean_content_tags=set(),
         attributes={},
         generic_attribute_prefixes={""},
         link_rel=None,
         url_schemes=SCHEMES | {"data"},
     )
+
+
+def parse(html: str) -> Element:
+    regular = _parser_for(frozenset(_NAME.findall(html))).clean(html)
     root = parent = Element("", {}, [])
     above: list[Element] = []
     tokens = _TOKEN.findall(regular.replace("&nbsp;", "\xa0"))
@@ -128,6 +134,8 @@ def flatten(root: Element) -> list[Element]:
     """Put the children of each element without a tag in its place. Gives the elements left."""
     elements = [root]
     for element in elements:
+        if len(element.children) == 1 and isinstance(element.children[0], str):
+            continue
         children: list[Node] = []
         pending = element.children[::-1]
         text: list[str] = []
