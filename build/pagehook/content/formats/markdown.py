@@ -32,12 +32,15 @@ def read_markdown(body: str, file: str, first_line: int, *, has_title: bool = Fa
     In a page that has a title, the first of several `#` headings is a section like the others.
     """
     # On a Mac keyboard, the key held for "#" often makes the space after it a no-break one.
-    body = re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body).replace("\0", "\ufffd")
+    if "#\u00a0" in body:
+        body = re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body)
+    body = body.replace("\0", "\ufffd")
     markdown = Markdown(body)
-    if CONFLICT.search(body):
+    if ("<" * 7 in body or ">" * 7 in body) and CONFLICT.search(body):
         refuse_conflicts(_with_fences_blank(body, markdown.parse(body)), first_line)
     shortcodes = Placeholders(body, markdown.to_html)
-    tokens, inner = _split_inner(markdown.parse(shortcodes.take_out(body, first_line), shortcodes))
+    tokens = markdown.parse(shortcodes.take_out(body, first_line), shortcodes)
+    tokens, inner = _split_inner(tokens) if shortcodes.inner else (tokens, {})
 
     def inner_html(number: int) -> str:
         settle_raw_html(tokens := inner.get(number, []))
@@ -47,7 +50,7 @@ def read_markdown(body: str, file: str, first_line: int, *, has_title: bool = Fa
         html = shortcodes.put_back(markdown.render(tokens), inner_html)
         return with_site_links(html, file).strip()
 
-    starts = _section_starts(tokens)
+    starts = _section_starts(tokens, settle_raw_html(tokens) if "<" in body else set())
     opening, *sections = _sections(tokens, starts, to_html)
     is_one_of_several = has_title and sum(tokens[start].tag == "h1" for start in starts) > 1
     if (
@@ -105,9 +108,8 @@ def _split_inner(tokens: list[Token]) -> tuple[list[Token], dict[int, list[Token
     return stack[0], inner
 
 
-def _section_starts(tokens: list[Token]) -> list[int]:
-    """A heading inside a list, a quote or an HTML element stays there."""
-    inside = settle_raw_html(tokens)
+def _section_starts(tokens: list[Token], inside: set[int]) -> list[int]:
+    """A heading in a list, in a quote or `inside` an HTML element stays there."""
     return [
         index
         for index, token in enumerate(tokens)

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.ruler import StateBase
@@ -17,7 +17,8 @@ from mdit_py_plugins.tasklists import tasklists_plugin
 
 from pagehook.content.formats.markdown_rules.attributes import LIST_START, attributes
 from pagehook.content.formats.markdown_rules.autolinks import autolinks
-from pagehook.content.formats.markdown_rules.east_asian import EAST_ASIAN, east_asian
+from pagehook.content.formats.markdown_rules.dispatch import INTERRUPTED, dispatch
+from pagehook.content.formats.markdown_rules.east_asian import east_asian, is_east_asian
 from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
 from pagehook.content.formats.shortcodes import Placeholders
 from pagehook.project import limits
@@ -31,21 +32,64 @@ _ALERT = {  # GitHub's `> [!NOTE]`, in tags that also read well without a style 
     "alert_title_close": "</strong></p>\n",
     "alert_close": "</blockquote>\n",
 }
+# The library takes a URL apart to encode it, and would put one like this together unchanged.
+_ENCODED_URL = re.compile(
+    r"(?:https?://(?:[a-z0-9-]{1,40}+\.){0,4}+[a-z]{1,40}+(?=/|\Z)|(?!//))"
+    r"(?:[a-zA-Z0-9/._~?=&#+,;!-]++|%[0-9a-fA-F]{2})*+"
+)
+
+# Of a heading, which may end the inner text of a shortcode.
+_UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[^\S\n]*+(?![^\n{])")
+
+
+class _Deadline:
+    """In processor time, which ignores a busy machine. It is slow to ask for, but never ahead."""
+
+    def __init__(self) -> None:
+        self.on_clock = time.monotonic() + limits.MARKDOWN_SECONDS
+        self.on_processor = time.thread_time() + limits.MARKDOWN_SECONDS
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url if _ENCODED_URL.fullmatch(url) else super().normalizeLink(url)
+
+
+class _Syntax(NamedTuple):
+    """What a text may use. Every rule that it does without is time saved."""
+
+    www: bool
+    attributes: bool
+    definitions: bool
+    tildes: bool
+    footnotes: bool
+    tasks: bool
+    tables: bool
+    underlines: bool
+    east_asian: bool
+
+
+def _syntax_of(body: str) -> _Syntax:
+    return _Syntax(
+        www="www." in body and body.count("www.") > body.count("/www."),
+        attributes="{" in body and re.search(LIST_START, body) is not None,
+        definitions=":" in body and re.search(r"\n[ >]*+:[ \t]", body) is not None,
+        tildes="~" in body,
+        footnotes="^" in body,
+        tasks="[" in body and re.search(r"\[[ xX]\]", body) is not None,
+        tables="|" in body,
+        underlines="\r" in body or _UNDERLINE.search(body) is not None,
+        east_asian=is_east_asian(body),
+    )
 
 
 class Markdown:
     """The parser for one page, which has only the rules that its text may need."""
 
     def __init__(self, body: str) -> None:
-        self._deadline = time.thread_time() + limits.MARKDOWN_SECONDS
+        self._deadline = _Deadline()
         self._notes: Notes = {}
-        self._parser = _parser(
-            has_www=body.count("www.") > body.count("/www."),
-            has_attributes=re.search(LIST_START, body) is not None,
-            has_definitions=re.search(r"\n[ >]*+:[ \t]", body) is not None,
-            has_tildes="~" in body,
-            is_east_asian=not body.isascii() and re.search(EAST_ASIAN, body) is not None,
-        )
+        self._parser = _quick_parser(_syntax_of(body))
 
     def parse(self, text: str, shortcodes: Placeholders | None = None) -> list[Token]:
         self._notes = {"deadline": self._deadline, "shortcodes": shortcodes}
@@ -62,41 +106,40 @@ class Markdown:
 
 
 @cache
-def _parser(
-    *,
-    has_www: bool,
-    has_attributes: bool,
-    has_definitions: bool,
-    has_tildes: bool,
-    is_east_asian: bool,
-) -> MarkdownIt:
+def _quick_parser(syntax: _Syntax) -> MarkdownIt:
+    return _parser(syntax).use(dispatch, www=syntax.www)
+
+
+def _parser(syntax: _Syntax) -> MarkdownIt:
     options = {
         "maxNesting": limits.HTML_DEPTH // 2,
         "xhtmlOut": False,
         "strikethrough_single_tilde": True,
         "alerts": True,
     }
-    parser = (
-        MarkdownIt("commonmark", options)
-        .enable("table")
-        .use(footnote_plugin)
-        .use(tasklists_plugin, label=True)
-        .use(autolinks, www=has_www)
-    )
+    parser = _Parser("commonmark", options)
+    if syntax.tables:
+        parser.enable("table")
+    if not syntax.underlines:
+        parser.disable("lheading")
+    if syntax.footnotes:
+        parser.use(footnote_plugin)
+    if syntax.tasks:
+        parser.use(tasklists_plugin, label=True)
+    parser.use(autolinks, www=syntax.www)
     parser.core.ruler.after("block", "inner_texts", _inner_texts)
     parser.core.ruler.after("inner_texts", "fence_languages", _fence_languages)
-    if has_attributes:
+    if syntax.attributes:
         parser.use(attributes)
-    if has_definitions:
+    if syntax.definitions:
         parser.use(deflist_plugin)
-    if has_tildes:
+    if syntax.tildes:
         parser.enable("strikethrough").inline.ruler.before("strikethrough", "range", _range)
-    if is_east_asian:
+    if syntax.east_asian:
         parser.use(east_asian)
     for token_type in _ALERT:
         parser.add_render_rule(token_type, _alert)
-    looking_ahead = ["paragraph", "reference", "blockquote", "list"]
-    parser.block.ruler.before("table", "deadline", _deadline, {"alt": looking_ahead})
+    parser.block.ruler.before("table", "deadline", _deadline, {"alt": INTERRUPTED})
     parser.inline.ruler.after("text", "deadline", _deadline)
     return parser
 
@@ -160,8 +203,9 @@ def _blocks(state: StateCore, text: str) -> list[Token]:
 
 
 def _deadline(state: StateBase, *_: object) -> bool:
-    """A rule that never matches. Processor time, unlike a clock's, ignores a busy machine."""
-    if time.thread_time() > state.env["deadline"]:
+    """A rule that never matches."""
+    deadline = state.env["deadline"]
+    if time.monotonic() > deadline.on_clock and time.thread_time() > deadline.on_processor:
         raise ContentError(
             f"the Markdown takes over {limits.MARKDOWN_SECONDS} seconds to read; look for "
             "thousands of brackets or other marks and put them in a code block, or split the page"

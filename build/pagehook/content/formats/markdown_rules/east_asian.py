@@ -15,8 +15,15 @@ _UNSPACED = (
 )
 _HANGUL = "\u1100-\u11ff\u3130-\u318f\uac00-\ud7ff"
 EAST_ASIAN = f"[{_UNSPACED}{_HANGUL}]"
+_FIRST_BYTES = bytes(range(0xE1, 0xF4))
 _SHARED_PUNCTUATION = "“”‘’…—·"
 _JOINED = f"[{_UNSPACED}][{_UNSPACED}{_SHARED_PUNCTUATION}]|[{_SHARED_PUNCTUATION}][{_UNSPACED}]"
+
+
+def is_east_asian(text: str) -> bool:
+    # A search takes long to fail, and UTF-8 tells at once whether any character is high enough.
+    data = b"" if text.isascii() else text.encode(errors="ignore")
+    return any(map(data.__contains__, _FIRST_BYTES)) and re.search(EAST_ASIAN, text) is not None
 
 
 def east_asian(parser: MarkdownIt) -> None:
