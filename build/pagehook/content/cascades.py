@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -11,7 +12,10 @@ from pagehook.content.model.markers import UNMARKED, Marks
 from pagehook.content.model.page_names import split_page_name
 from pagehook.project import limits
 from pagehook.project.folders import Folders
+from pagehook.system.files import stamp_of
 
+# A file or folder this fresh could change again without its stamp changing.
+CLOCK_TICK_NS = 2_000_000_000
 _DATA = tuple(f".11tydata.{extension}" for extension in ("json", "js", "cjs", "mjs"))
 
 
@@ -29,24 +33,42 @@ def reach_of(source: str) -> str:
 
 def files_above(folders: Folders, files: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Those that could mark a page, each with the language that it speaks for; "" is all."""
+    content, stamps = str(folders.content), dict[str, int]()
     for file in files:
         if page := split_page_name(file):
-            for name in _names_above(file, page[0]):
-                if os.path.lexists(f"{folders.content}/{name}"):
+            stem = page[0].rpartition(".")[0]
+            language = file.rpartition(".")[0].removeprefix(stem)  # as it is spelt, like ".pt-br"
+            for folder in accumulate(stem.split("/")[:-1], "{}/{}".format):
+                if folder not in stamps:
+                    stamps[folder] = _stamp_of_folder(f"{content}/{folder}")
+                for name in _marking_all(content, folder, language, stamps[folder]):
                     yield name, page[1]
+            if not language:
+                yield from ((name, page[1]) for name in _present(content, stem, _DATA))
 
 
-def _names_above(file: str, source: str) -> Iterator[str]:
-    stem = source.rpartition(".")[0]
-    language = file.rpartition(".")[0].removeprefix(stem)  # as it is spelt, such as ".pt-br"
-    for folder in accumulate(source.split("/")[:-1], "{}/{}".format):
-        for index, extension in product(("_index", "index"), ("md", "markdown", "html")):
-            yield f"{folder}/{index}{language}.{extension}"
-        if not language:
-            own = f"{folder}/{folder.rpartition('/')[2]}"
-            yield from (own + ending for ending in (".json", *_DATA))
+def _stamp_of_folder(path: str) -> int:
+    """A fresh folder gets a new one each time."""
+    now = time.time_ns()
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return now
+    return stamp_of(stat) if stat.st_ctime_ns < now - CLOCK_TICK_NS else now
+
+
+@lru_cache(maxsize=256)
+def _marking_all(content: str, folder: str, language: str, stamp: int) -> list[str]:
+    """Those that mark every page in the folder. Each of its pages asks several times."""
+    pages = product(("_index", "index"), ("md", "markdown", "html"))
+    names = [f"{index}{language}.{extension}" for index, extension in pages]
     if not language:
-        yield from (stem + ending for ending in _DATA)
+        names += [folder.rpartition("/")[2] + ending for ending in (".json", *_DATA)]
+    return _present(content, f"{folder}/", names)
+
+
+def _present(content: str, start: str, endings: Iterable[str]) -> list[str]:
+    return [start + ending for ending in endings if os.path.lexists(f"{content}/{start}{ending}")]
 
 
 def inherited_marks(folders: Folders, files: Iterable[str]) -> dict[str, Marks]:

@@ -10,7 +10,7 @@ from stat import S_ISREG
 import msgspec
 
 from pagehook.content.acknowledged import Acknowledged
-from pagehook.content.cascades import files_above, inherited_marks
+from pagehook.content.cascades import CLOCK_TICK_NS, files_above, inherited_marks
 from pagehook.content.model.cards import ArticleCard, Card, ValueCard, encode
 from pagehook.content.model.markers import Marks
 from pagehook.content.model.schedule import build_time
@@ -23,8 +23,6 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
 from pagehook.system.files import NOT_A_FILE, obstacle, stamp_of, why_unreadable
 
-# A file this fresh could change again without its stamp changing, so it is read again next time.
-_CLOCK_TICK_NS = 2_000_000_000
 _UNDONE = (
     "would undo what was delivered, so it is not used. "
     "That is put right as soon as content/ can be written"
@@ -98,12 +96,13 @@ def _read(
     folders: Folders, source: str, files: set[str], acknowledged: Acknowledged | None
 ) -> Reading:
     stats = _stats_of(folders, files)
-    settled = all(stat.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS for stat in stats.values())
+    settled = all(stat.st_ctime_ns < time.time_ns() - CLOCK_TICK_NS for stat in stats.values())
     is_page = source.startswith("pages/")
-    inherited = inherited_marks(folders, stats) if is_page else {}
+    marking = list(files_above(folders, stats)) if is_page else []
+    inherited = inherited_marks(folders, stats) if marking else {}
     card, fault = _card_or_fault(folders, source, list(stats))
     blocked = _obstacles(folders, files if fault else files - stats.keys())
-    above = _obstacles(folders, dict(files_above(folders, stats))) if is_page else {}
+    above = _obstacles(folders, dict(marking)) if marking else {}
     if (blocked or above) and not is_draft_file(source):
         # A file that cannot be reached is not deleted, and its readable fellows may be drafts.
         rest = _card_or_fault(folders, source, [file for file in stats if file not in blocked])

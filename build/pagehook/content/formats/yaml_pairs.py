@@ -10,6 +10,7 @@ from pagehook.project import limits
 from pagehook.project.problems import ContentError
 
 _VALUE_BYTES = 40  # what a value counts for besides its text
+_FEW_MARKS = 200  # each level and each value takes one
 _YAML_NEWLINE = re.compile("[\n\x85\u2028\u2029]")
 # Words such as "#3" with what follows them, and then a comment that is only one space away.
 _AFTER_TEXT = re.compile(r"((?:[ \t]++#[^\s#](?:\S|[ \t]++(?=[^\s#]))*+)*+)( #.*)?")
@@ -45,7 +46,9 @@ class YamlReader:
         try:
             depth = 0
             # Composing recurses in C, without a guard.
-            for count, event in enumerate(yaml.parse(self._head, yaml.CBaseLoader)):
+            is_small = sum(map(self._head.count, "[{-:?,")) < _FEW_MARKS
+            events = () if is_small else yaml.parse(self._head, yaml.CBaseLoader)
+            for count, event in enumerate(events):
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
                 check_size(depth, count * _VALUE_BYTES)

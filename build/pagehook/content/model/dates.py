@@ -22,6 +22,7 @@ def _year_first(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def parse_moment(text: str, zone: tzinfo = UTC) -> datetime | None:
     """Read a date, with or without time and offset. No offset means `zone`."""
     text = text.strip()

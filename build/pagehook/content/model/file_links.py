@@ -30,4 +30,6 @@ def with_site_links(html: str, file: str) -> str:
             return tag[0]
         return with_attributes(tag[0], lambda name, value: with_urls(name, value, resolved))
 
+    if "=" not in html:
+        return html
     return re.sub(TAG_WITH_ATTRIBUTES, changed, html)

@@ -30,7 +30,9 @@ def _minutes(copy: Document) -> int:
     middle = len(text) // 2
     sample = text[max(0, middle - _SAMPLE) : middle + _SAMPLE]
     if sample.count(b"=") > _FEW_ATTRIBUTES or b"\\n" in sample:
-        text = b" ".join(re.sub(rb"<[^<>]*+>|\\[nrt]", b" ", text).split()) + b" "
+        # Two patterns that each start with one byte are found quicker than one with a choice.
+        text = re.sub(rb"\\[nrt]", b" ", re.sub(rb"<[^<>]*+>", b" ", text))
+        text = re.sub(rb"  ++", b" ", text) + b" "
     ninths = _sum(text.translate(_NINTHS))
     if _THAI[0] in text:
         ninths += text.count(_THAI) * _NINTHS_OF_THAI

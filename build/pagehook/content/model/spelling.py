@@ -1,6 +1,7 @@
 """Keys and switches, as people type them."""
 
 import re
+from functools import lru_cache
 
 _SWITCHES = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0"), False
@@ -12,6 +13,7 @@ _ORDINARY = frozenset(
 )
 
 
+@lru_cache(maxsize=1024)
 def plain_name(key: str) -> str:
     return re.sub(r"[\s_\u200b\ufeff-]", "", key.lower())
 

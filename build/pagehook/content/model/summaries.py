@@ -19,17 +19,20 @@ def summary_of(copy: Copy) -> str:
     """The description, or else the opening of the text."""
     if description := copy.meta_description.strip():
         return description[:TEASER_CHARACTERS]
-    opening = "".join(
-        opening_of(prose_of(section.body_html)) for section in copy.public_sections()[:2]
-    )
-    paragraphs = re.findall(r"(?is)<p[\s>].*?(?:</p>|$)", _without_code(opening))
-    markup = " ".join(paragraphs) or _without_code(opening)
-    inline_removed = re.sub(r"(?i)</?(?:a|b|i|em|strong|code|span)\b[^<>]*>", "", markup)
-    text = copy.direct_answer or unescape(re.sub(r"<[a-zA-Z/!][^<>]*>?", " ", inline_removed))
-    text = " ".join(text.split())
+    text = " ".join((copy.direct_answer or _opening_text(copy)).split())
     if len(text) <= _SUMMARY_CHARACTERS:
         return text
     return re.sub(r"\s\S{0,20}$", "", text[:_SUMMARY_CHARACTERS]) + "…"
+
+
+def _opening_text(copy: Copy) -> str:
+    opening = "".join(
+        opening_of(prose_of(section.body_html)) for section in copy.public_sections()[:2]
+    )
+    paragraphs = re.findall(r"(?i)<p[\s>](?:[^<]++|<(?!/p>))*+(?:</p>)?", _without_code(opening))
+    markup = " ".join(paragraphs) or _without_code(opening)
+    inline_removed = re.sub(r"(?i)</?(?:a|b|i|em|strong|code|span)\b[^<>]*>", "", markup)
+    return unescape(re.sub(r"<[a-zA-Z/!][^<>]*>?", " ", inline_removed))
 
 
 def _without_code(html: str) -> str:

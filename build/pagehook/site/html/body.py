@@ -119,19 +119,23 @@ class _Text:
         return sections
 
 
+def _has_shortcodes(copy: Copy) -> bool:
+    return any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections)
+
+
 def sections_of(
     renderer: Renderer, page: Page, copy: Copy, links: Links
 ) -> Steps[list[ShownSection]]:
     sanitiser, text = renderer.sanitiser, _Text(renderer, page, links)
     bodies, is_own = [s.body_html for s in copy.sections], page.source.startswith("pages/")
     # Most deliveries are, and one look at their text spares them five more.
-    is_rich = is_own or not all(map(is_simple, bodies))
+    is_rich = not all(map(is_simple, bodies)) or (is_own and _has_shortcodes(copy))
     copy = _public(copy) if is_rich else copy
     yield
     mended = [] if is_rich else [with_links_mended(body, links.mend) for body in bodies]
     yield
     sanitiser.begin_page()
-    if is_own and any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections):
+    if is_own and is_rich and _has_shortcodes(copy):
         from pagehook.site.html.shortcodes import Expander
 
         links.forbid_reuse()
