@@ -36,8 +36,12 @@ def run_command(
     stdin: bytes = b"",
     variables: Mapping[str, str] | None = None,
     seconds: float,
+    may_prompt: bool = True,
 ) -> None:
-    """Data goes by standard input and by files, never into the command line."""
+    """Data goes by standard input and by files, never into the command line.
+
+    One that `may_prompt` gets a session with no terminal. There, Linux ignores our niceness.
+    """
     environment = {name: text for name, text in os.environ.items() if not _SECRET.search(name)}
     with _guard() as guard:
         process = subprocess.Popen(
@@ -49,7 +53,8 @@ def run_command(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            start_new_session=may_prompt,
+            process_group=None if may_prompt else 0,
         )
         try:
             guard.write(b"%d\n" % process.pid)
