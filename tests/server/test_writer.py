@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagehook.content.changes.group import Group
+from pagehook.content.changes.group import WriteGroup
 from pagehook.server.writer import Writer
 from support import Site, article, event, signed, tree
 
@@ -77,7 +77,7 @@ def test_a_group_ends_as_the_same_deliveries_do_one_by_one(tmp_path_factory, cha
 
 
 def test_no_other_process_writes_between_a_decision_and_its_storing(site):
-    receiver, group = site.receiver, Group(site.receiver.store)
+    receiver, group = site.receiver, WriteGroup(site.receiver.store)
     for headers, body in map(signed, published("a", "b")):
         assert receiver.respond(receiver.open(headers, body, "delivery"), group).status == 200
         with pytest.raises(Timeout):

@@ -13,7 +13,7 @@ import msgspec
 
 from pagehook.content.changes.articles import Publish
 from pagehook.content.changes.door import Change, Door, Outcome, Verdict
-from pagehook.content.changes.group import Group
+from pagehook.content.changes.group import WriteGroup
 from pagehook.content.store import Store, UnreadableError
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
@@ -93,7 +93,7 @@ class Receiver:
     def handle(self, event: Event, body: bytes) -> Answer:
         return self.tell(event, body, self.respond(event))
 
-    def respond(self, event: Event, group: Group | None = None) -> Answer:
+    def respond(self, event: Event, group: WriteGroup | None = None) -> Answer:
         try:
             return self._respond(event, not event.writes, group)._replace(changed=event.writes)
         except Exception as error:
@@ -164,7 +164,7 @@ class Receiver:
             if refusal.status == 503:
                 raise
 
-    def _respond(self, event: Event, rehearsal: bool, group: Group | None = None) -> Answer:
+    def _respond(self, event: Event, rehearsal: bool, group: WriteGroup | None = None) -> Answer:
         def attempt() -> Answer:
             if event.access != "none":
                 self._await_catalogue()

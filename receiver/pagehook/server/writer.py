@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
-from pagehook.content.changes.group import Group
+from pagehook.content.changes.group import WriteGroup
 from pagehook.senders.events import Answer, Event, RefusalError
 from pagehook.senders.receiver import Receiver
 
@@ -39,7 +39,7 @@ class Writer:
         return write.answer
 
     def _take_group(self) -> None:
-        group, room, queue = Group(self._receiver.store), _GROUP_BYTES, self._queue
+        group, room, queue = WriteGroup(self._receiver.store), _GROUP_BYTES, self._queue
         taken: list[tuple[_Write, Answer]] = []
         while queue and (not taken or (group.is_open and len(queue[0].body) <= room)):
             write = queue.popleft()
@@ -50,7 +50,7 @@ class Writer:
         for write, answer in taken:
             self._answer(write, self._respond(write) if group.has_failed else answer)
 
-    def _respond(self, write: _Write, group: Group | None = None) -> Answer:
+    def _respond(self, write: _Write, group: WriteGroup | None = None) -> Answer:
         if time.monotonic() <= write.deadline:
             return self._receiver.respond(write.event, group)
         busy = RefusalError(503, "unavailable", "The store is busy.")

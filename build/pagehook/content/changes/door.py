@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from pagehook.content.changes.group import Group
+from pagehook.content.changes.group import WriteGroup
 from pagehook.content.model.bookkeeping import Ordered
 from pagehook.content.store import Store
 from pagehook.project.problems import ContentError
@@ -92,7 +92,7 @@ class Door:
     store: Store
     settings: Settings
     rehearsal: bool = False
-    group: Group | None = None  # whoever gives one stores it before believing any outcome
+    group: WriteGroup | None = None  # whoever gives one stores it before believing any outcome
 
     def apply(self, change: Change) -> Outcome:
         """On return the outcome is on disk. An exception means that it may work later."""

@@ -8,7 +8,7 @@ from pagehook.content.store import Store
 
 
 @dataclass(frozen=True)
-class NewFile:
+class FirstWrite:
     """The write of an article of which nothing is stored. It bears on no other such write."""
 
     store: Store
@@ -21,13 +21,13 @@ class NewFile:
         self.finish()
 
 
-class Group:
+class WriteGroup:
     """No outcome holds until the group is stored, and none at all if it `has_failed`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = ExitStack()
-        self._new: dict[str, NewFile] = {}
+        self._new: dict[str, FirstWrite] = {}
         self.has_failed = False
 
     @property
@@ -35,7 +35,7 @@ class Group:
         return bool(self._new)
 
     def takes(self, write: Callable[[], None]) -> bool:
-        if not isinstance(write, NewFile) or write.file in self._new:
+        if not isinstance(write, FirstWrite) or write.file in self._new:
             return False
         if not self._new:
             self._lock.enter_context(self._store.locked())

@@ -12,7 +12,7 @@ from pagehook.content.changes.door import (
     Verdict,
     rejecting_invalid,
 )
-from pagehook.content.changes.group import NewFile
+from pagehook.content.changes.group import FirstWrite
 from pagehook.content.changes.news import tell_of
 from pagehook.content.changes.salvage import set_aside
 from pagehook.content.delivered import keep_delivered
@@ -174,7 +174,7 @@ class Step:
         with rejecting_invalid():
             check_size(self.file, data := record.encode())
         finish = partial(self._finish, record, delivered)
-        return Decision(outcome, NewFile(self.store, self.file, data, finish))
+        return Decision(outcome, FirstWrite(self.store, self.file, data, finish))
 
     def _write(self, record: Record, verdict: Verdict, delivered: Record | None) -> None:
         """In this order a crash loses no words, and the sender's next try does the rest."""
