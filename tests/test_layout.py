@@ -28,4 +28,4 @@ def test_no_class_name_is_used_twice():
 def test_each_database_has_its_sql_in_one_module():
     statement = re.compile(r"\b(SELECT \S.* FROM|(INSERT|REPLACE) INTO|DELETE FROM)\b")
     with_sql = {path.name for path in SOURCES if statement.search(path.read_text())}
-    assert with_sql == {"catalogue.py", "ledger.py", "database.py"}
+    assert with_sql == {"catalogue.py", "ledger.py", "own_record.py", "database.py"}

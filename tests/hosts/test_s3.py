@@ -5,65 +5,26 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
 
-import boto3
 import httpx2
 import pytest
+from buckets import served_bucket
 
 from pagehook.hosts.deploy.manifest import MANIFEST_FILE, DeployError, Manifest, hashed_name
 from pagehook.hosts.rules import content_type
 from pagehook.project.addresses import ENDINGS, bare
 from pagehook.project.settings import load_settings
 from pagehook.site.publish import publish, take_snapshot
-from support import CHECKOUT, PAGEHOOK, article, eventually, free_port, is_listening, tree
-
-
-class Bucket:
-    def __init__(self, port, log):
-        self.endpoint, self._log, self._seen = f"http://127.0.0.1:{port}", log, 0
-        self.s3 = boto3.Session().client("s3", endpoint_url=self.endpoint)
-        self.s3.create_bucket(Bucket="site")
-        self.settings = (
-            f'host = "s3"\n[deploy]\ntarget = "s3://site"\nendpoint_url = "{self.endpoint}"\n'
-        )
-
-    def head(self, key):
-        return self.s3.head_object(Bucket="site", Key=key)
-
-    def text(self, key):
-        return self.s3.get_object(Bucket="site", Key=key)["Body"].read().decode(errors="replace")
-
-    def listing(self):
-        pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket="site")
-        return {item["Key"] for page in pages for item in page.get("Contents", [])}
-
-    def requests(self):
-        """The method and target of each request since the last call."""
-        found = re.findall(r"(GET|PUT|HEAD|POST|DELETE) /site/?(\S*) HTTP", self._log.read_text())
-        new, self._seen = found[self._seen :], len(found)
-        return [(method, unquote(target)) for method, target in new]
+from support import CHECKOUT, PAGEHOOK, article, eventually, tree
 
 
 @pytest.fixture
 def bucket(tmp_path, monkeypatch):
-    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(f"AWS_{name}", "testing")
-    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    port, log = free_port(), tmp_path / "s3.log"
-    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-
-    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
-        try:
-            eventually(lambda: is_listening(port), 60)
-            yield Bucket(port, log)
-        finally:
-            server.kill()
+    with served_bucket(tmp_path, monkeypatch) as served:
+        yield served
 
 
 @pytest.fixture
@@ -260,7 +221,9 @@ def test_one_new_article_among_15000_pages_sends_only_its_changes_and_lists_noth
     else:  # moto takes minutes over the first upload, so leave just the record that it would
         files = take_snapshot(site.folders, site.receiver.settings.get()).files
         record = Manifest({hashed_name(file): files[file] for file in files if file[0] != "@"})
+        record.version = 2
         bucket.s3.put_object(Bucket="site", Key=MANIFEST_FILE, Body=record.encode())
+        site.run("deploy")
     site.publish(article("new", de=True))
     written = json.loads(site.run("build", "--json").stdout)["written"]
     bucket.requests()
@@ -271,3 +234,4 @@ def test_one_new_article_among_15000_pages_sends_only_its_changes_and_lists_noth
     assert {"answers/new", "de/answers/new", "answers"} <= set(uploads)
     assert [key for method, key in requests if method == "GET"] == [MANIFEST_FILE]
     assert len(requests) < written + 10
+    assert bucket.head(MANIFEST_FILE)["ContentLength"] < 2000

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from pagehook.hosts.deploy.folder import FolderTarget
-from pagehook.hosts.deploy.manifest import DeployError
+from pagehook.hosts.deploy.manifest import VERSION, DeployError
 from pagehook.project.settings import load_settings
 from pagehook.site.publish import publish
 from pagehook.system.files import TEMPORARY
@@ -205,27 +205,58 @@ def test_the_record_names_nothing_and_still_serves_a_fresh_clone(site):
     assert "https://example.com/answers/secret\n" in (site.root / "purged").read_text()
 
 
-@pytest.mark.parametrize("settings", [FOLDER, f'[deploy]\ncommand = "{LISTS}"'])
-def test_the_first_version_of_the_record_carries_on(site, settings):
-    fixture = CHECKOUT / "tests/fixtures/deploy-record-1"
+def as_left_by(version, site, settings, *, private=True):
+    fixture = CHECKOUT / f"tests/fixtures/deploy-record-{version}"
     shutil.copytree(fixture / "content", site.root / "content", dirs_exist_ok=True)
     shutil.copytree(fixture / "live", site.root / "../live")
-    for record in fixture.glob("*.gz"):
+    for record in fixture.glob("deployed-*") if private else ():
         site.write(f"private/{record.name}", record.read_bytes())
     site.configure(settings)
-    site.write("templates/static/style.css", "p {}")
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("settings", [FOLDER, f'[deploy]\ncommand = "{LISTS}"'])
+def test_each_version_of_the_record_carries_on(site, settings, version):
+    as_left_by(version, site, settings)
     (site.root / "content/articles/two.json").unlink()
+    if version != 2:  # that site had the bundled one
+        site.write("templates/static/style.css", "p {}")
     changes = deploy(site)
-    assert (changes.deletions, changes.foreign) == (["answers/two.html"], [])
-    assert "style.css" not in changes.uploads
+    pages = [file for file in changes.deletions if not file.startswith("ph-assets/")]
+    assert (pages, changes.foreign) == (["answers/two.html"], [])
+    assert {"style.css", "robots.txt"}.isdisjoint(changes.uploads)
+    assert len([*site.root.glob("private/deployed-*.gz")]) <= 1  # the other target's
+    site.unpublish(article())
+    assert "answers/one.html" in deploy(site).deletions
     if settings == FOLDER:
-        assert [path.name for path in (site.root / "../live").glob(".*")] == [RECORD]
+        assert not (site.root / f"../live/{RECORD}.gz").exists()
         assert_follows(site)
+
+
+@pytest.mark.parametrize("version", range(2, VERSION + 1))
+def test_each_version_of_the_record_still_tells_a_stale_copy(site, version):
+    as_left_by(version, site, FOLDER, private=False)
+    (site.root / "content/articles/gone.json").unlink()
+    assert "lacks a takedown" in refused(site)
+
+
+@pytest.mark.parametrize("damage", [os.remove, lambda file: file.write_bytes(b"Other")])
+def test_our_files_are_known_again_when_the_base_of_the_record_is_lost(site, monkeypatch, damage):
+    monkeypatch.setattr("pagehook.hosts.deploy.target_record._ENTRIES", 10)
+    fill(site)
+    site.write("../live/theirs.html", "Theirs")
+    for base in site.root.glob(f"../live/{RECORD}-?"):
+        damage(base)
+    site.unpublish(SECRET)
+    deploy(site)
+    assert_follows(site, {"theirs.html": b"Theirs"})
+    forget(site)
+    assert deploy(site).uploads == []
 
 
 def test_a_newer_record_is_left_alone(site):
     site.configure(FOLDER)
-    site.write(f"../live/{RECORD}", gzip.compress(b'{"version": 3, "files": 1}'))
+    site.write(f"../live/{RECORD}", gzip.compress(b'{"version": 4, "files": 1}'))
     assert "newer Pagehook" in refused(site)
 
 

@@ -8,6 +8,12 @@ from pagehook.project.documents import Document, encode_document
 from pagehook.project.settings import Settings
 
 
+def bucket_of(settings: Settings) -> str | None:
+    """None if the target is no bucket."""
+    target = settings.deploy.target
+    return target.removeprefix("s3://").partition("/")[0] if target.startswith("s3://") else None
+
+
 def key_prefix(settings: Settings) -> str:
     """The target's own prefix or, failing that, the site's sub-path."""
     given = settings.deploy.target.removeprefix("s3://").partition("/")[2]

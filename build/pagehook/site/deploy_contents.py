@@ -1,7 +1,7 @@
 """What content/ tells a deploy: the state of each source, and what must not be at the target."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from pagehook.content.catalogue import Catalogue
 from pagehook.content.model.article import Location
 from pagehook.content.model.bookkeeping import Ordered
-from pagehook.content.model.cards import ArticleCard, MediaCard, ValueCard
+from pagehook.content.model.cards import ArticleCard, Card, MediaCard, ValueCard
 from pagehook.content.model.record import Record
 from pagehook.content.sources import is_ignored, parse_record, read_texts, split_page_name
 from pagehook.hosts import host_of, stored_page, stored_pages
@@ -60,16 +60,32 @@ def _files_at(location: Location, settings: Settings) -> list[str]:
     return [page_file(settings.spelt(bare(address)))] if can_stub(address) else []
 
 
+def written_addresses(cards: Iterable[Card | None], settings: Settings) -> set[str]:
+    """Former ones that a person gave an ending, and those of another system, which may have."""
+    return {
+        spelt(location.path, "/") if location.alias else location.address(settings)
+        for card in cards
+        if isinstance(card, ArticleCard)
+        for location in card.former
+        if location.ending or (location.alias and location.path == bare(location.path))
+    }
+
+
 class ContentsReader:
     def __init__(
-        self, catalogue: Catalogue, settings: Settings, former: Sequence[Settings], now: datetime
+        self,
+        catalogue: Catalogue,
+        cards: Mapping[str, Card | None],
+        settings: Settings,
+        former: Sequence[Settings],
+        now: datetime,
     ) -> None:
         self._folders = catalogue.folders
         self._settings = settings
         self._former = former
         self._now = now
         self._broken = catalogue.broken()
-        self._cards = {source: card for _, source, card in catalogue.changed_cards(0, -1)}
+        self._cards = cards
         self._media = {
             card.name: Media(card.name, source, card.digest, card.width, card.height)
             for source, card in self._cards.items()
@@ -113,16 +129,6 @@ class ContentsReader:
             drafts=self._drafts,
             leftovers=partial(self._leftovers, respelt),
         )
-
-    def written_addresses(self) -> set[str]:
-        """Former ones that a person gave an ending, and those of another system, which may have."""
-        cards = (card for card in self._cards.values() if isinstance(card, ArticleCard))
-        return {
-            spelt(location.path, "/") if location.alias else location.address(self._settings)
-            for card in cards
-            for location in card.former
-            if location.ending or (location.alias and location.path == bare(location.path))
-        }
 
     def _article(self, name: str, card: ArticleCard) -> Source:
         traces = traces_of(card, self._settings, self._now)

@@ -1,20 +1,21 @@
 """Deploying the site as the last build left it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from pagehook.content.catalogue import Catalogue
+from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.content.model.schedule import build_time
 from pagehook.hosts.deploy import checkout
+from pagehook.hosts.deploy.folder import has_lost_files
 from pagehook.hosts.deploy.manifest import DeployError, FileState
-from pagehook.hosts.deploy.run import Changes, deploy
-from pagehook.hosts.deploy.snapshot import Snapshot
+from pagehook.hosts.deploy.run import Changes, deploy, last_bookmark
+from pagehook.hosts.deploy.snapshot import BeyondScopeError, Bookmark, Snapshot
 from pagehook.hosts.rules import SEARCH, is_in
+from pagehook.hosts.s3 import bucket_of
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import SetupError
@@ -22,7 +23,8 @@ from pagehook.project.settings import Settings, load_settings
 from pagehook.site.builder import Builder
 from pagehook.site.built import BuiltSite
 from pagehook.site.deploy_addresses import FileAddresses
-from pagehook.site.deploy_contents import ContentsReader
+from pagehook.site.deploy_contents import ContentsReader, written_addresses
+from pagehook.site.deploy_scope import ChangedPart, bookmark_of
 from pagehook.site.disk.output import Output
 from pagehook.site.disk.ownership_record import source_mark
 from pagehook.site.disk.records import Retry
@@ -36,13 +38,25 @@ Files = dict[str, FileState]
 
 
 def publish(
-    folders: Folders, settings: Settings, *, dry_run: bool = False, **options: Any
+    folders: Folders,
+    settings: Settings,
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    everything: bool = False,
+    look: bool = True,
+    progress: Progress = lambda phase, done, total: None,
 ) -> Changes:
+    """Compares only what has changed since the last deploy, wherever that is enough."""
     journal = Journal(folders)
+    run = partial(deploy, dry_run=dry_run, force=force, everything=everything, progress=progress)
     with locked(folders.deploy_lock):
         try:
-            snapshot = take_snapshot(folders, settings)
-            changes = deploy(snapshot, dry_run=dry_run, **options)
+            since = None if force or everything else last_bookmark(folders, settings, look=look)
+            try:
+                changes = run(snapshot := take_snapshot(folders, settings, since))
+            except BeyondScopeError:
+                changes = run(snapshot := take_snapshot(folders, settings))
         except (DeployError, OSError) as error:
             if not dry_run:
                 journal.add(Entry("deploy", "failed", detail=str(error)))
@@ -53,7 +67,13 @@ def publish(
     return changes
 
 
-def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
+def needs_mending(folders: Folders, settings: Settings) -> bool:
+    """Whether files have gone from the target behind our back, so that a deploy would send them."""
+    with locked(folders.deploy_lock):
+        return has_lost_files(folders, settings)
+
+
+def take_snapshot(folders: Folders, settings: Settings, since: Bookmark | None = None) -> Snapshot:
     """Needs no lock: a file that a running build has yet to write is kept, not deleted."""
     built, catalogue, output = BuiltSite(folders), Catalogue(folders), Output(folders, settings)
     taken_at, now = time.time_ns(), build_time()
@@ -63,13 +83,18 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
             raise DeployError("the site is not built yet")
         former = former_settings(folders, settings)
         addresses = FileAddresses(settings, former, output)
-        files, unwritten = _outputs(built, output, addresses)
+        bookmark = bookmark_of(built, catalogue, [settings, *former], now)
+        part = since and ChangedPart(built, catalogue, settings, since, bookmark)
+        cards = part.cards if part else {s: card for _, s, card in catalogue.changed_cards(0, -1)}
+        files, unwritten = _outputs(built, output, addresses, part.keys if part else None)
         spared = Spared.of(catalogue, built.records, settings, now)
-        reader = ContentsReader(catalogue, settings, former, now)
+        reader = ContentsReader(catalogue, cards, settings, former, now)
         search_is_stale = settings.search and built.search_is_stale()
         snapshot = Snapshot(
             folders,
             settings,
+            scope=part.scope() if part else None,
+            bookmark=bookmark,
             changed_at=changed_at,
             taken_at=taken_at,
             files=files,
@@ -84,10 +109,22 @@ def take_snapshot(folders: Folders, settings: Settings) -> Snapshot:
             awaits_search=search_is_stale and not any(is_in(SEARCH, file) for file in files),
             files_if_changed=partial(_files_if_changed, folders, output, addresses, changed_at),
         )
-        if not settings.deploy.target.startswith("s3://"):
-            return snapshot
-        redirects = addresses.redirects(built.rules(), reader.written_addresses())
-        return _named_exactly(snapshot, addresses)._replace(redirects=redirects)
+        if bucket_of(settings) is not None:
+            written = written_addresses(
+                part.cards_that_left() if part else cards.values(), settings
+            )
+            redirects = addresses.redirects(part.rules() if part else built.rules(), written)
+            snapshot = _named_exactly(snapshot, addresses)._replace(redirects=redirects)
+        return _within(snapshot, part.files) if part else snapshot
+
+
+def _within(snapshot: Snapshot, files: set[str]) -> Snapshot:
+    """Of any other file that came with these, not all that bears on it was read."""
+    return snapshot._replace(
+        files={file: state for file, state in snapshot.files.items() if file in files},
+        unwritten={file: state for file, state in snapshot.unwritten.items() if file in files},
+        redirects={file: to for file, to in snapshot.redirects.items() if file in files},
+    )
 
 
 def _named_exactly(snapshot: Snapshot, addresses: FileAddresses) -> Snapshot:
@@ -127,11 +164,13 @@ def _files_if_changed(
         return written if is_whole else planned | written
 
 
-def _outputs(built: BuiltSite, output: Output, addresses: FileAddresses) -> tuple[Files, Files]:
+def _outputs(
+    built: BuiltSite, output: Output, addresses: FileAddresses, keys: Iterable[str] | None = None
+) -> tuple[Files, Files]:
     """The files that are written, and those that are only planned."""
-    states, troubles = built.ledger.files(), built.records.troubles
+    states, troubles = built.ledger.files(keys), built.records.troubles
     files, unwritten = {}, {}
-    for key, claim in built.ledger.file_claims():
+    for key, claim in built.ledger.file_claims(keys):
         state, is_article = states.pop(key, None), isinstance(claim, Page)
         if state and state.digest:
             files[state.file] = FileState(state.digest, source_mark(state.mark), is_article)

@@ -29,7 +29,10 @@ def command(folders: Folders, watch: bool, clean: bool, workers: int | None, as_
         _watch(folders, clean, workers, as_json)
     report = build_site(folders, clean=clean, workers=workers)
     _show(folders, report, as_json)
-    code = 1 if report.errors else 0
+    exit_at_once(1 if report.errors else 0)
+
+
+def exit_at_once(code: int) -> NoReturn:
     # All is written, so skip the interpreter's teardown. From atexit, a profiler can still report.
     atexit.register(os._exit, code)
     sys.exit(code)

@@ -1,8 +1,6 @@
-import sys
-
 import click
 
-from pagehook.cli.build import build_site
+from pagehook.cli.build import build_site, exit_at_once
 from pagehook.cli.options import SiteProblem, echo_json, echo_problems, json_option, site_option
 from pagehook.cli.progress import progress_bar
 from pagehook.hosts.deploy.manifest import DeployError
@@ -25,8 +23,9 @@ def command(folders: Folders, dry_run: bool, force: bool, everything: bool, as_j
     echo_problems(report.problems)
     try:
         with progress_bar() as bar:
-            options = {"force": force, "everything": everything, "progress": bar}
-            changes = publish(folders, settings, dry_run=dry_run, **options)
+            changes = publish(
+                folders, settings, dry_run=dry_run, force=force, everything=everything, progress=bar
+            )
     except DeployError as error:
         raise SiteProblem(str(error)) from None
     message = "exists at the target and is not ours, so it stays; delete it there to get ours"
@@ -39,4 +38,4 @@ def command(folders: Folders, dry_run: bool, force: bool, everything: bool, as_j
         click.echo(f"A deploy would mean {changes.summary()}.")
     else:
         click.echo(f"Deployed: {changes.summary()}.")
-    sys.exit(1 if report.errors else 0)
+    exit_at_once(1 if report.errors else 0)

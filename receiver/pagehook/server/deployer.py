@@ -23,6 +23,8 @@ log = logging.getLogger("pagehook")
 
 # How long a deploy may keep newer changes waiting: thrice what deploys have taken, within these.
 PATIENCE_SECONDS = (60.0, 600.0)
+# Looking for files that have gone from a folder takes longer as the site grows, so it waits.
+LULL_SECONDS = 5.0
 
 
 class DeployTask(ReportedTask):
@@ -38,6 +40,7 @@ class DeployTask(ReportedTask):
         self._longest = 0.0
         self._restarts = 0  # in a row
         self._foreign: list[str] = []
+        self._sent: tuple[str, DeploySettings] | None = None  # by the last deploy, if it worked
 
     def built(self, report: Report) -> None:
         """The first build after a start counts as a change, which catches the target up."""
@@ -66,10 +69,17 @@ class DeployTask(ReportedTask):
         shortest, longest = PATIENCE_SECONDS
         return doubled(min(max(shortest, 3 * self._longest), longest), self._restarts)
 
-    def run(self) -> None:
+    def run(self) -> float | None:
         if not self._changed_at:
-            return
-        if changes := self._send():
+            return None
+        is_lull = self._sent == (self._changed_at, self._target) and not self.backoff.failures
+        if is_lull and not self.worker.call(
+            jobs.needs_mending, self._folders, self._settings.get()
+        ):
+            return None
+        look, self._sent = is_lull or self._sent is None, None
+        if changes := self._send(look=look):
+            self._sent = self._started_changed_at, self._started_target
             sent, deleted = len(changes.uploads), len(changes.deletions)
             fields = {"event": "deploy", "sent": sent, "deleted": deleted}
             log.info("Deployed: %s", changes.summary(), extra={"fields": fields})
@@ -79,14 +89,17 @@ class DeployTask(ReportedTask):
                 )
             self._foreign = changes.foreign
         self.part.works()
+        return LULL_SECONDS if changes and not look else None
 
-    def _send(self) -> "Changes | None":
+    def _send(self, *, look: bool) -> "Changes | None":
         self._restarts = 0
         while self.part.is_on():
             self._started_changed_at, self._started_target = self._changed_at, self._target
             started = time.monotonic()
             try:
-                changes = self.worker.call(jobs.deploy, self._folders, self._settings.get())
+                changes = self.worker.call(
+                    jobs.deploy, self._folders, self._settings.get(), look=look
+                )
             except OverdueError as error:
                 log.warning("The deploy starts again, with what has changed since: %s", error)
                 self._restarts += 1

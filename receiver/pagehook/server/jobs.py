@@ -28,10 +28,16 @@ def build(folders: Folders, *, scan: bool, look: bool) -> Report:
     return report
 
 
-def deploy(folders: Folders, settings: Settings) -> "Changes":
+def deploy(folders: Folders, settings: Settings, *, look: bool) -> "Changes":
     from pagehook.site.publish import publish
 
-    return publish(folders, settings)
+    return publish(folders, settings, look=look)
+
+
+def needs_mending(folders: Folders, settings: Settings) -> bool:
+    from pagehook.site.publish import needs_mending
+
+    return needs_mending(folders, settings)
 
 
 def index(folders: Folders) -> None:

@@ -19,7 +19,7 @@ from pagehook.hosts.deploy.manifest import MANIFEST_FILE, DeployError, FileState
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.hosts.deploy.target import FileByFile
 from pagehook.hosts.rules import cache_control, content_type
-from pagehook.hosts.s3 import files_of, key_prefix, keys_of
+from pagehook.hosts.s3 import bucket_of, files_of, key_prefix, keys_of
 from pagehook.hosts.stubs import stub_page
 from pagehook.system.digests import digest
 
@@ -34,10 +34,8 @@ class BucketTarget(FileByFile):
 
     def __init__(self, snapshot: Snapshot) -> None:
         settings = snapshot.settings
-        self._bucket = settings.deploy.target.removeprefix("s3://").partition("/")[0]
-        self._prefix = key_prefix(settings)
-        place = f"{settings.deploy.endpoint_url} {self._bucket} {self._prefix}"
-        super().__init__(snapshot, place.encode())
+        self._bucket, self._prefix = bucket_of(settings) or "", key_prefix(settings)
+        super().__init__(snapshot)
         config = Config(
             max_pool_connections=self.threads,
             retries={"mode": "standard", "total_max_attempts": 3},
@@ -106,9 +104,13 @@ class BucketTarget(FileByFile):
             is_page = found.get("ContentType", "").startswith("text/html")
             return body.read() if is_page or not file.endswith(".html") else None
 
-    def put_manifest(self, data: bytes) -> None:
+    def size_of(self, file: str) -> int | None:
+        found = self._ask("head_object", self._prefix + file, tolerated=[404])
+        return found["ContentLength"] if found else None
+
+    def put_record(self, file: str, data: bytes) -> None:
         """It is written first and last in a deploy, so its pace is that of every other key."""
-        key = self._prefix + MANIFEST_FILE
+        key = self._prefix + file
         if self._is_paced:
             time.sleep(max(0, self._manifest_written_at + _WRITE_SECONDS - time.monotonic()))
         try:

@@ -5,14 +5,13 @@ import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from pagehook.hosts.deploy import checkout
 from pagehook.hosts.deploy.copies import Copies
 from pagehook.hosts.deploy.guards import lacking
 from pagehook.hosts.deploy.manifest import VERSION, Manifest
-from pagehook.hosts.deploy.snapshot import Snapshot
+from pagehook.hosts.deploy.snapshot import BeyondScopeError, Snapshot
 from pagehook.hosts.deploy.target import Changes, Outcomes, Target
 from pagehook.hosts.rules import HOST_CONFIG, is_shared_asset, lines
 from pagehook.system.commands import run_command
@@ -28,20 +27,21 @@ class CommandTarget(Target):
     mirrors = True
 
     def __init__(self, snapshot: Snapshot) -> None:
-        # Another command may send to another place, so it starts with everything.
-        super().__init__(snapshot, msgspec.json.encode(snapshot.settings.deploy.command))
+        super().__init__(snapshot)
         self._output = Path(snapshot.path(""))
         self._copies = Copies(self.folders, self._output)
 
     def load(self) -> None:
         """Without a record, or after a run that a build overtook, assume the most was sent."""
         snapshot, self._saved = self.snapshot, self.own
-        self._copies.take_back(built=snapshot.files)
         self._are_copies_whole = self.own is not None and self._copies.is_begun()
         has_received = self.folders.delivered.exists()
-        self._unpulled = [] if has_received else checkout.fetch_upstream(self.folders.content)
         manifest = self.manifest = replace((self.own or Manifest()).copy(), version=VERSION)
         self._is_a_copy = has_received and self.is_copied()
+        if snapshot.scope and (self._is_in_doubt() or not self._are_copies_whole):
+            raise BeyondScopeError
+        self._copies.take_back(built=snapshot.files)
+        self._unpulled = [] if has_received else checkout.fetch_upstream(self.folders.content)
         if self._is_in_doubt():
             since = 0 if self._is_a_copy else manifest.unsettled_since
             for file, state in snapshot.files.items():
@@ -117,8 +117,9 @@ class CommandTarget(Target):
                     manifest.files[file] = replace(manifest.files[file], digest="")
         finally:
             later = self.snapshot.files_if_changed()
-            for file, state in (later or {}).items():
-                manifest.files.setdefault(file, replace(state, digest=""))
+            if later:
+                for file in later.keys() - self._whole_manifest().files.keys():
+                    manifest.files[file] = replace(later[file], digest="")
         manifest.unsettled_since = 0 if later is None else begun_at
 
     def _run(self, changes: Changes) -> None:

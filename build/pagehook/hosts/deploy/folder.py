@@ -2,22 +2,45 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from pagehook.hosts.deploy.manifest import MANIFEST_FILE, FileState
+from pagehook.hosts.deploy.manifest import FileState
+from pagehook.hosts.deploy.own_record import OwnRecord
 from pagehook.hosts.deploy.snapshot import Snapshot
 from pagehook.hosts.deploy.target import Changes, FileByFile, Outcomes
 from pagehook.hosts.rules import HOST_CONFIG
+from pagehook.hosts.s3 import bucket_of
+from pagehook.project.folders import Folders
+from pagehook.project.settings import Settings
 from pagehook.system.durable import write_durably
 from pagehook.system.files import remove_file, remove_temporaries, replace_file, walk
+
+_LIST_FROM = 5  # files of ours in a folder; for fewer, asking about each is less work
+
+
+def has_lost_files(folders: Folders, settings: Settings) -> bool:
+    """Whether any has gone from the folder behind our back, if the target is one."""
+    if settings.deploy.command or not settings.deploy.target or bucket_of(settings) is not None:
+        return False
+    top = folders.destination(settings.deploy.target, "deploy.target")
+    by_folder = OwnRecord(folders, settings).names_by_folder()
+    return not all(_has_all(f"{top}/{folder}", names) for folder, names in by_folder)
+
+
+def _has_all(folder: str, names: list[str]) -> bool:
+    if len(names) >= _LIST_FROM:
+        with suppress(OSError):
+            names = list(set(names).difference(os.listdir(folder)))
+    return all(os.access(folder + name, os.F_OK) for name in names)
 
 
 class FolderTarget(FileByFile):
     def __init__(self, snapshot: Snapshot) -> None:
         name, output = snapshot.settings.deploy.target, Path(snapshot.path(""))
         self._folder = snapshot.folders.destination(name, "deploy.target", output)
-        super().__init__(snapshot, name.encode())
+        super().__init__(snapshot)
 
     @cached_property
     def wanted(self) -> dict[str, FileState]:
@@ -32,8 +55,12 @@ class FolderTarget(FileByFile):
     def listing(self) -> list[str]:
         return [file for file, _ in walk(str(self._folder), ".git".__eq__)]
 
-    def put_manifest(self, data: bytes) -> None:
-        write_durably(self._folder / MANIFEST_FILE, data)
+    def size_of(self, file: str) -> int | None:
+        path = self._folder / file
+        return path.stat().st_size if path.is_file() else None
+
+    def put_record(self, file: str, data: bytes) -> None:
+        write_durably(self._folder / file, data)
 
     def foreign(self, new: Collection[str]) -> set[str]:
         there = (file for file in new if os.path.lexists(f"{self._folder}/{file}"))

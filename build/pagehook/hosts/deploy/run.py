@@ -8,19 +8,30 @@ from msgspec.structs import replace
 from pagehook.content.catalogue import Progress
 from pagehook.hosts import is_public
 from pagehook.hosts.deploy.command import COMMAND_SECONDS, CommandTarget
-from pagehook.hosts.deploy.folder import FolderTarget
+from pagehook.hosts.deploy.folder import FolderTarget, has_lost_files
 from pagehook.hosts.deploy.guards import guard, held_back
+from pagehook.hosts.deploy.manifest import Manifest
+from pagehook.hosts.deploy.own_record import OwnRecord
 from pagehook.hosts.deploy.scrubbing import scrub_kept
-from pagehook.hosts.deploy.snapshot import Snapshot
+from pagehook.hosts.deploy.snapshot import BeyondScopeError, Bookmark, Snapshot
 from pagehook.hosts.deploy.staleness import Comparison
 from pagehook.hosts.deploy.steps import Steps, differences
 from pagehook.hosts.deploy.target import Changes as Changes
 from pagehook.hosts.deploy.target import Target
 from pagehook.hosts.rules import ASSETS, IMAGES, is_in, lines
+from pagehook.hosts.s3 import bucket_of
+from pagehook.project.folders import Folders
 from pagehook.project.problems import SetupError
+from pagehook.project.settings import Settings
 from pagehook.system.commands import run_command
 
 _CHECKPOINT_SECONDS = 5
+
+
+def last_bookmark(folders: Folders, settings: Settings, *, look: bool) -> Bookmark | None:
+    """`look` for files that have gone from a folder, which takes time in step with the site."""
+    bookmark = OwnRecord(folders, settings).bookmark()
+    return None if bookmark and look and has_lost_files(folders, settings) else bookmark
 
 
 def deploy(
@@ -36,27 +47,45 @@ def deploy(
     target.load()
     comparison = Comparison(target)
     steps = differences(target, comparison.is_known, everything=everything)
+    if snapshot.scope and _is_unusual(target, steps, comparison):
+        raise BeyondScopeError
     if not force:
         steps = guard(target, steps, comparison.behind, dry_run=dry_run)
     scrub_kept(target, steps)
     if dry_run:
         return steps.changes()
     comparison.record(steps)
+    bookmark = None
     try:
         _send(target, steps, progress)
         _purge(target)
+        if not (steps.objection or steps.kept):
+            bookmark = _bookmark(target, comparison)
     finally:
-        target.save()
+        target.save(bookmark)
     if steps.objection:
         raise held_back(steps)
     return steps.changes()
+
+
+def _is_unusual(target: Target, steps: Steps, comparison: Comparison) -> bool:
+    """The guards and the scrubbing need to know of every source."""
+    vanished = {target.manifest.files[file].mark for file in steps.unasked}
+    return bool(target.is_copied() or comparison.behind or steps.kept or len(vanished) > 1)
+
+
+def _bookmark(target: Target, comparison: Comparison) -> Bookmark:
+    manifest, snapshot = target.manifest, target.snapshot
+    left = Manifest(target.wanted).since(Manifest(manifest.files))
+    unsent = sorted({*left.files, *left.gone_files, *snapshot.unwritten})
+    return replace(snapshot.bookmark, unsent=unsent, order=comparison.last_order(manifest.sources))
 
 
 def _target_of(snapshot: Snapshot) -> Target:
     target = snapshot.settings.deploy.target
     if snapshot.settings.deploy.command:
         return CommandTarget(snapshot)
-    if target.startswith("s3://"):
+    if bucket_of(snapshot.settings) is not None:
         if find_spec("boto3") is None:
             raise SetupError("Deploying to S3 needs Pagehook's `s3` extra.")
         from pagehook.hosts.deploy.bucket import BucketTarget

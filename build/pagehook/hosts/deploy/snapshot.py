@@ -3,10 +3,36 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from pagehook.hosts.deploy.manifest import FileState, SourceState
 from pagehook.hosts.traces import Trace
 from pagehook.project.folders import Folders
 from pagehook.project.settings import Settings
+
+
+class BeyondScopeError(Exception):
+    """It takes the whole site and the whole record to decide on this deploy."""
+
+
+class Bookmark(msgspec.Struct, frozen=True):
+    """Where the site stood at a deploy that left the target equal to it."""
+
+    basis: str  # the settings and the catalogue
+    change: str  # the ledger's last
+    serial: int  # the catalogue's
+    now: float
+    due: dict[str, float]  # by source: when a page of it is next to come or go
+    unsent: list[str] = []  # the exceptions: foreign files, and those that a build was at
+    order: int = 0  # the highest of any source
+
+
+class Scope(NamedTuple):
+    """All that may have changed since a bookmark."""
+
+    since: Bookmark
+    files: set[str]
+    marks: set[str]
 
 
 class Source(NamedTuple):
@@ -31,6 +57,8 @@ class Contents(NamedTuple):
 class Snapshot(NamedTuple):
     folders: Folders
     settings: Settings
+    scope: Scope | None  # if set, the files, redirects and contents below are only those in it
+    bookmark: Bookmark
     changed_at: str  # when a build last changed the output
     taken_at: int  # in ns
     files: dict[str, FileState]

@@ -100,11 +100,15 @@ class Comparison:
                     states[mark] = replace(theirs, is_public=ours.is_public, hidden=ours.hidden)
             elif state := _next_state(ours, theirs):
                 changed[mark] = state
-        last = max((state.order for state in self._theirs.values()), default=0)
+        last = self.last_order(self._theirs)
         arrived = sorted(changed, key=lambda mark: (self._saved_at(mark), changed[mark].event))
         for order, mark in enumerate(arrived, last + 1):
             self._note(mark, replace(changed[mark], order=order))
         manifest.deployer = self._copy
+
+    def last_order(self, states: dict[str, SourceState]) -> int:
+        scope = self._target.snapshot.scope
+        return max([scope.since.order if scope else 0, *(each.order for each in states.values())])
 
     def _note(self, mark: str, state: SourceState) -> None:
         states = self._target.manifest.sources

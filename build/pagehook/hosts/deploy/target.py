@@ -4,24 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from pagehook.hosts import is_public
-from pagehook.hosts.deploy.manifest import (
-    FIRST_MANIFEST_FILE,
-    MANIFEST_FILE,
-    VERSION,
-    FileState,
-    Manifest,
-    hashed_name,
-)
-from pagehook.hosts.deploy.recovery import Recovery
-from pagehook.hosts.deploy.snapshot import Snapshot
+from pagehook.hosts.deploy.manifest import FIRST_MANIFEST_FILE, FileState, Manifest
+from pagehook.hosts.deploy.own_record import OwnRecord
+from pagehook.hosts.deploy.snapshot import BeyondScopeError, Bookmark, Snapshot
+from pagehook.hosts.deploy.target_record import TargetRecord
 from pagehook.system.digests import digest
-from pagehook.system.durable import read_if_present, write_durably
 from pagehook.system.files import stamp_of
 from pagehook.system.workers import batched
 
@@ -44,13 +37,15 @@ class Target(ABC):
     mirrors = False  # it may take the whole output, so it cannot be told to change just a part
     manifest: Manifest  # set by `load`
 
-    def __init__(self, snapshot: Snapshot, place: bytes) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self.folders = snapshot.folders
         self.settings = snapshot.settings
         self.snapshot = snapshot
         self.scrubbed: dict[str, bytes] = {}  # to send, for files that are not from the output
-        self._own_file = self.folders.private / f"deployed-{digest(place, 8)}.gz"
-        self.own = Manifest.decode(read_if_present(self._own_file))  # as this copy left the record
+        self._own_record = OwnRecord(self.folders, self.settings)
+        self.own = self._own_record.read(snapshot.scope)  # as this copy left the record
+        if snapshot.scope and not self.own:
+            raise BeyondScopeError
         # A stale copy must not come to believe that it has seen what it lacks.
         self.seen = self.own.sources if self.own else {}
         self._saved: Manifest | None = None  # what every copy of the record is known to say
@@ -83,14 +78,26 @@ class Target(ABC):
     def apply(self, changes: Changes, kept: Collection[str]) -> Outcomes:
         """Saves the record before it touches a file."""
 
-    def save(self) -> None:
+    def save(self, bookmark: Bookmark | None = None) -> None:
+        """Until a deploy ends with a bookmark, the next one will look at everything."""
+        if self._own_record.is_lost and self.snapshot.scope:
+            return  # a part of the record must not pass for all of it
         if self.manifest != self._saved:
-            self._write_record()
+            self._write_record(bookmark)
             self._saved = self.manifest.copy()
+        elif bookmark:
+            self._write_own(self._own_record.head, bookmark)
 
-    def _write_record(self) -> None:
+    def _write_record(self, bookmark: Bookmark | None) -> None:
+        self._write_own("", bookmark)
+
+    def _write_own(self, head: str, bookmark: Bookmark | None) -> None:
+        is_the_same = self.seen == self.manifest.sources
         own = replace(self.manifest, sources=self.seen)
-        write_durably(self._own_file, own.encode(compression=0))  # it never travels
+        self._own_record.write(own, head if is_the_same else "", bookmark)
+
+    def _whole_manifest(self) -> Manifest:
+        return self._own_record.completed(self.manifest) if self.snapshot.scope else self.manifest
 
     def foreign(self, new: Collection[str]) -> set[str]:
         """Those of these files, none of which we put there, that someone else did."""
@@ -129,28 +136,37 @@ class FileByFile(Target):
         """Every file that may be there."""
 
     @abstractmethod
-    def put_manifest(self, data: bytes) -> None: ...
+    def size_of(self, file: str) -> int | None: ...
+
+    @abstractmethod
+    def put_record(self, file: str, data: bytes) -> None: ...
 
     def load(self) -> None:
-        self._hashed = cache(hashed_name)
+        self._record = TargetRecord(self)
         own = self.own or Manifest()
-        found = Manifest.decode(self.fetch(MANIFEST_FILE))
-        if found is None or found.version < VERSION:
-            self.manifest = self._recovered(own)
-        elif found == own.renamed(self._hashed) and not found.has_predecessor:
+        if self._record.is_as_left(self._own_record.head) and not own.has_predecessor:
             self.manifest, self._saved = own.copy(), own
-        else:
+            self._there = own  # what the target's record says
+        elif self.snapshot.scope:
+            raise BeyondScopeError
+        elif found := self._record.read():
             self.manifest = self._named(found, own)
+            self._there = self.manifest.copy()
+        else:
+            self.manifest, self._there = self._recovered(own), Manifest()
 
     def _named(self, found: Manifest, own: Manifest) -> Manifest:
-        hidden = (file for file, _ in self.snapshot.contents.hidden_pages)
-        names = {self._hashed(f): f for f in (*self.wanted, *hidden, *own.files, *own.unpurged)}
+        hashed, hidden = self._record.hashed, (f for f, _ in self.snapshot.contents.hidden_pages)
+        names = {hashed(f): f for f in (*self.wanted, *hidden, *own.files, *own.unpurged)}
         if not found.files.keys() <= names.keys():
-            names |= {self._hashed(file): file for file in self.listing()}
+            names |= {hashed(file): file for file in self.listing()}
+            self._record.forget(found.files.keys() - names.keys())
         return found.renamed(names.get)
 
     def _recovered(self, own: Manifest) -> Manifest:
         """The first version could lose track of files too, so its record is only a start."""
+        from pagehook.hosts.deploy.recovery import Recovery  # seldom needed
+
         data = self.fetch(FIRST_MANIFEST_FILE)
         first = Manifest.decode(data) or Manifest()
         listing = [file for file in self.listing() if file not in first.files]
@@ -162,13 +178,19 @@ class FileByFile(Target):
             has_predecessor=data is not None,
         )
 
-    def _write_record(self) -> None:
-        super()._write_record()
-        self.put_manifest(self.manifest.renamed(self._hashed).encode())
-        if self.manifest.has_predecessor:
+    def _write_record(self, bookmark: Bookmark | None) -> None:
+        manifest, record = self.manifest, self._record
+        difference = manifest.since(self._there)
+        revision = record.revised(
+            manifest, difference, self._whole_manifest, is_urgent=not bookmark
+        )
+        self._write_own(revision.digest, bookmark)
+        record.write(revision)
+        self._there = manifest.copy()
+        if manifest.has_predecessor:
             self.delete(FIRST_MANIFEST_FILE)
-            self.manifest.has_predecessor = False
-            self._write_record()
+            manifest.has_predecessor = False
+            self._write_record(bookmark)
 
     def read(self, file: str) -> bytes:
         """The bytes to send, which are newer than the snapshot if a build has run."""
