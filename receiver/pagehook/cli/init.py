@@ -15,7 +15,7 @@ See it work, with no account:
   pagehook send article      (in another terminal)
 
 Then bring in your own articles:
-  Markdown             Save it in content/pages/.
+  Markdown             Make content/pages/, and save it there.
   Hugo or Jekyll       pagehook import ../old-site
   Ghost, or any JSON   Add [senders.NAME] to pagehook.toml; it posts to /hooks/NAME.
   AutoPSEO             Give it https://<your receiver>{path}, and put
