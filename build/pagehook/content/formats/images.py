@@ -1,7 +1,6 @@
 """Reading and resizing raster images."""
 
 import io
-import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -40,25 +39,26 @@ def _opened(file: Path | io.BytesIO) -> Iterator[Image.Image]:
         raise ContentError("this is not a whole JPEG, PNG, WebP, GIF or AVIF image") from None
 
 
-def _upright_size(image: Image.Image) -> tuple[int, int]:
+def _upright_size(image: Image.Image, exif: Image.Exif | None = None) -> tuple[int, int]:
     """As the reader sees it: a phone stores an upright photo on its side."""
-    on_its_side = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+    exif = image.getexif() if exif is None else exif
+    on_its_side = exif.get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
     return (image.height, image.width) if on_its_side else image.size
 
 
 def dimensions(file: Path) -> tuple[int, int]:
     with _opened(file) as image:
-        if image.format == "PNG" and _has_only_pixels(image, file.read_bytes()):
+        if image.format == "PNG" and _ends_with_pixels(file.read_bytes()):
+            # A PNG's own method decodes all its pixels, to look for an orientation after them.
+            exif = Image.Image.getexif(image)
             image.verify()
-            return image.size
+            return _upright_size(image, exif)
         return _upright_size(image)
 
 
-def _has_only_pixels(png: Image.Image, data: bytes) -> bool:
-    """Pillow would decode all of them, to look for an orientation that comes after."""
-    last = data.rfind(b"IDAT")
-    is_last = last + int.from_bytes(data[last - 4 : last]) + _AFTER_PIXELS == len(data)
-    return is_last and not any(re.search("(?i)exif|xmp", str(key)) for key in png.info)
+def _ends_with_pixels(png: bytes) -> bool:
+    last = png.rfind(b"IDAT")
+    return last + int.from_bytes(png[last - 4 : last]) + _AFTER_PIXELS == len(png)
 
 
 def extension_of(data: bytes) -> str:
