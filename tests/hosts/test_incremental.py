@@ -315,3 +315,15 @@ def test_serve_puts_back_a_file_that_has_gone_from_the_folder(site, serve):
     (site.root / "../live/404.html").unlink()
     server.publish(article("two"))
     eventually((site.root / "../live/404.html").exists, 30)
+
+
+def test_the_list_of_search_shards_goes_after_all_that_it_names(site, monkeypatch):
+    site.configure(f"search = true\n{FOLDER}")
+    sent, put = [], FolderTarget.put
+    monkeypatch.setattr(FolderTarget, "put", lambda *a: (sent.append(a[1]), put(*a)))
+    for item in (article(), article("two", de=True)):
+        site.publish(item)
+        site.builder.build_with_search()
+        deploy(site)
+        assert sent[-1] == "ph-search/shards.json"
+        assert visible(site.root / "../live") == visible(site.output)

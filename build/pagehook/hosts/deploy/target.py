@@ -14,6 +14,7 @@ from pagehook.hosts.deploy.manifest import FIRST_MANIFEST_FILE, FileState, Manif
 from pagehook.hosts.deploy.own_record import OwnRecord
 from pagehook.hosts.deploy.snapshot import BeyondScopeError, Bookmark, Snapshot
 from pagehook.hosts.deploy.target_record import TargetRecord
+from pagehook.hosts.rules import SEARCH, is_in
 from pagehook.system.digests import digest
 from pagehook.system.files import stamp_of
 from pagehook.system.workers import batched
@@ -203,7 +204,7 @@ class FileByFile(Target):
         """Nothing is referred to before it is there, or after it has gone."""
         self.save()
         phases = {f: 2 if f in self.snapshot.redirects else _phase(f) for f in changes.uploads}
-        for phase in range(3):
+        for phase in range(4):
             yield from self.each([f for f in changes.uploads if phases[f] == phase], self._upload)
         yield from self.each([f for f in changes.deletions if _phase(f) == 1], self.delete)
         yield from self.each([f for f in changes.deletions if _phase(f) != 1], self.delete)
@@ -221,4 +222,6 @@ def _phase(file: str) -> int:
     """Assets, then pages, then the indexes and rules that point to them."""
     if file.endswith(".html"):
         return 1
+    if is_in(SEARCH, file) and file.endswith("/shards.json"):  # it points to the shards' indexes
+        return 3
     return 2 if file.endswith((".xml", ".txt", "-entry.json")) or not is_public(file) else 0
