@@ -1,6 +1,8 @@
 import gzip
 import json
+import shutil
 
+from pagehook.admin.check import check
 from support import article, copy
 
 
@@ -41,6 +43,25 @@ def test_check_names_each_fault_with_its_source(site):
     for problem, (file, words) in zip(found, expected, strict=True):
         assert problem["file"].endswith(file)
         assert words in problem["message"]
+
+
+def test_findings_follow_an_edit_and_are_the_same_in_a_fresh_clone(site, monkeypatch):
+    def findings():
+        return [problem.message for problem in check(site.folders).problems]
+
+    monkeypatch.setattr("pagehook.admin.check._BATCH", 2)  # which parts an article's languages
+    site.publish(article("two", de=True, title="Two"))
+    site.publish(article(body='<center onclick="x()"><a href="/answers/two">A</a></center>'))
+    assert "/answers/one lost this to the sanitiser: <div onclick>" in findings()
+    site.update(article(body='<form><a href="https://example.com/de/answers/two#no">A</a></form>'))
+    after_edit = findings()
+    assert [message for message in after_edit if message.startswith("/answers/one")] == [
+        "/answers/one links to /de/answers/two#no, but that page has no such anchor",
+        "/answers/one lost this to the sanitiser: <form>",
+    ]
+    for folder in (".pagehook", "site_output", "private"):
+        shutil.rmtree(site.root / folder)
+    assert findings() == after_edit
 
 
 def test_repeated_findings_are_grouped(site):

@@ -10,17 +10,20 @@ from urllib.parse import unquote
 
 from pagehook.admin.link_targets import anchors_in, read_page, site_path
 from pagehook.admin.translations import file_of_language
+from pagehook.content.model.article import Copy
 from pagehook.content.model.record import Record
 from pagehook.content.sources import read_article
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
-from pagehook.site.html.removals import removed_from
+from pagehook.site.html.removals import may_lose_something, removed_from
 from pagehook.site.html.shortcodes import unknown_shortcodes
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.plan.claims import Listing, Page
 from pagehook.site.theme.choice import for_layout
+from pagehook.system.digests import digest
+from pagehook.system.memo import Memo
 
 _USUAL_LAYOUTS = ("default", "page", "post", "single")  # other generators' names for article.html
 # In text and in attribute values `<` is escaped, so this matches only real tags.
@@ -66,11 +69,9 @@ class Examiner:
         return read_article(self.folders, page.source, page.files, page.digest)
 
     def _examine(self, page: Page | Listing, record: Record | None, html: bytes) -> Examined:
-        found = Examined("templates", {}, [], [], [])
-        if isinstance(page, Page):
-            found = Examined(file_of_language(page.files, page.source, page.lang), {}, [], [], [])
-            if record:
-                self._note_source(found, page, record)
+        found = Examined(_source_of(page), texts={}, targets=[], faults=[], shortcodes=[])
+        if record and isinstance(page, Page):
+            self._note_source(found, page, record)
         for field, pattern in _TEXTS.items():
             match = pattern.search(html)
             if not (text := match and match[1].decode(errors="replace").strip()):
@@ -82,9 +83,8 @@ class Examiner:
 
     def _note_source(self, found: Examined, page: Page, record: Record) -> None:
         copy = copy_of(record, page)
-        removed = {item for section in copy.sections for item in removed_from(section.body_html)}
-        if removed:
-            found.faults.append(f"lost this to the sanitiser: {', '.join(sorted(removed))}")
+        if removed := self._removed(page, copy):
+            found.faults.append(f"lost this to the sanitiser: {removed}")
         if not page.summary:
             found.faults.append("has no description, and no text to make one from")
         layout = record.params(page.lang).get("layout")
@@ -93,6 +93,18 @@ class Examiner:
                 f"has the usual layout, since you have added no templates/{layout}.html"
             )
         found.shortcodes.extend(unknown_shortcodes(copy, found.source, self.templates))
+
+    def _removed(self, page: Page, copy: Copy) -> str:
+        """Finding out takes as long as the build took over the page, so it is remembered."""
+        bodies = [each.body_html for each in copy.sections if may_lose_something(each.body_html)]
+        if not bodies:
+            return ""
+
+        def find() -> bytes:
+            return ", ".join(sorted(set().union(*map(removed_from, bodies)))).encode()
+
+        subject, inputs = f"removals {page.lang} {page.source}", digest("\0".join(bodies).encode())
+        return Memo(self.folders.cache, subject, inputs).get(find).decode()
 
     def _note_links(self, found: Examined, page: Page | Listing, html: bytes) -> None:
         anchors, url = anchors_in(html) | {"", "top"}, self.settings.url(page.address)
@@ -103,6 +115,12 @@ class Examiner:
                     found.faults.append(f"links to {href}, but has no such anchor")
             elif target := site_path(unescape(href), url, self.settings):
                 found.targets.append(target)
+
+
+def _source_of(page: Page | Listing) -> str:
+    if isinstance(page, Page):
+        return file_of_language(page.files, page.source, page.lang)
+    return "templates"
 
 
 def _is_indexed(page: Page | Listing) -> bool:
