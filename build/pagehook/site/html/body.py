@@ -131,11 +131,16 @@ def sections_of(
     # Most deliveries are, and one look at their text spares them five more.
     is_rich = not all(map(is_simple, bodies)) or (is_own and _has_shortcodes(copy))
     copy = _public(copy) if is_rich else copy
+    expands = is_own and is_rich and _has_shortcodes(copy)
     yield
     mended = [] if is_rich else [with_links_mended(body, links.mend) for body in bodies]
+    if is_rich and not expands:
+        bodies = _rewritten_bodies(
+            renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
+        )
     yield
     sanitiser.begin_page()
-    if is_own and is_rich and _has_shortcodes(copy):
+    if expands:
         from pagehook.site.html.shortcodes import Expander
 
         links.forbid_reuse()
@@ -143,10 +148,6 @@ def sections_of(
         cleaned = text.finish([to_html(section.body_html) for section in copy.sections])
     else:
         to_html = text.repair_and_clean
-        if is_rich:
-            bodies = _rewritten_bodies(
-                renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
-            )
         cleaned = [
             text.clean(body) if ready is None else sanitiser.clean_mended(ready)
             for body, ready in zip_longest(bodies, mended)
