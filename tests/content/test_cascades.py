@@ -1,9 +1,11 @@
 """Files that hide the pages below them."""
 
+import time
 from datetime import UTC, datetime
 
 import pytest
 
+from pagehook.content import cascades
 from support import tree
 
 HIDDEN = "---\ntitle: Posts\ncascade:\n  draft: true\n---\n"
@@ -95,3 +97,14 @@ def test_a_file_above_that_cannot_be_reached_publishes_nothing(posts):
     file.symlink_to("unmounted")
     assert posts.build(errors=1).errors[0].file == "content/pages/posts/_index.md"
     assert leaks(posts) == []
+
+
+def test_what_is_remembered_of_an_old_folder_lasts_only_until_it_changes(posts, monkeypatch):
+    monkeypatch.setattr(cascades, "CLOCK_TICK_NS", 20_000_000)
+    index = posts.folders.content / "pages/posts/_index.md"
+    for text in (None, HIDDEN, "# Posts", HIDDEN):
+        if text:
+            index.write_text(text)  # in place, which leaves the folder's time as it was
+        time.sleep(0.03)
+        marks = cascades.inherited_marks(posts.folders, ["pages/posts/2026/a.md"])
+        assert bool(marks) is (text == HIDDEN)

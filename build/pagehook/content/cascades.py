@@ -40,15 +40,15 @@ def files_above(folders: Folders, files: Iterable[str]) -> Iterator[tuple[str, s
             language = file.rpartition(".")[0].removeprefix(stem)  # as it is spelt, like ".pt-br"
             for folder in accumulate(stem.split("/")[:-1], "{}/{}".format):
                 if folder not in stamps:
-                    stamps[folder] = _stamp_of_folder(f"{content}/{folder}")
+                    stamps[folder] = _stamp(f"{content}/{folder}")
                 for name in _marking_all(content, folder, language, stamps[folder]):
                     yield name, page[1]
             if not language:
                 yield from ((name, page[1]) for name in _present(content, stem, _DATA))
 
 
-def _stamp_of_folder(path: str) -> int:
-    """A fresh folder gets a new one each time."""
+def _stamp(path: str) -> int:
+    """A new one each time, for what is fresh or missing."""
     now = time.time_ns()
     try:
         stat = os.stat(path)
@@ -84,11 +84,18 @@ def marks_passed_on(folders: Folders, file: str) -> Marks:
     path = f"{folders.content}/{file}"
     if not os.path.isfile(path):  # opening a pipe would wait for ever
         return UNMARKED
-    with suppress(OSError), open(path, "rb") as opened:
+    with suppress(OSError):
+        return _marks_of_file(path, _stamp(path))
+    return UNMARKED
+
+
+@lru_cache(maxsize=256)
+def _marks_of_file(path: str, stamp: int) -> Marks:
+    with open(path, "rb") as opened:
         size = min(os.path.getsize(path), limits.FILE_BYTES)
         data = opened.read(size).replace(b"\0", b"")  # without its zeros, UTF-16 reads as ASCII
-        if (is_data := file.endswith((".json", *_DATA))) or b"cascade" in data.lower():
-            return _marks_in(data, is_data=is_data)
+    if (is_data := path.endswith((".json", *_DATA))) or b"cascade" in data.lower():
+        return _marks_in(data, is_data=is_data)
     return UNMARKED
 
 
