@@ -64,6 +64,14 @@ def test_findings_follow_an_edit_and_are_the_same_in_a_fresh_clone(site, monkeyp
     assert findings() == after_edit
 
 
+def test_html_that_the_build_refuses_is_one_finding(site):
+    site.page("deep.md", "# Deep\nText")
+    site.build()
+    site.page("deep.md", f"# Deep\nText\n\n{'<table><td>' * 90}<center>A")
+    messages = [problem.message for problem in check(site.folders).problems]
+    assert ["nested more than" in message for message in messages].count(True) == 1
+
+
 def test_repeated_findings_are_grouped(site):
     for number in range(40):
         body = f'<a href="/nowhere">Word</a> <a href="/missing-{number}">{number}</a>'

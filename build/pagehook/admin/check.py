@@ -1,7 +1,7 @@
 """Auditing the built site. Each finding names the source that its owner would edit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagehook.admin.check_pages import Examiner
@@ -51,7 +51,8 @@ def _in_pages(
     folders: Folders, targets: LinkTargets, pages: list[Page | Listing], progress: Progress
 ) -> Iterator[Problem]:
     templates = set(load_theme(folders).templates)
-    examiner = Examiner(folders, targets.settings, templates, _sound_links(targets, pages))
+    sound = targets.sound_links(page.address for page in pages)
+    examiner = Examiner(folders, targets.settings, templates, sound)
     batches = batched(sorted(pages, key=lambda page: page.origin()), _BATCH)
     results = spread(examiner.examine, batches, available_workers() if len(batches) > 1 else 1)
     sharers: defaultdict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
@@ -69,15 +70,6 @@ def _in_pages(
         for source, address in others:
             message = f"duplicate {field}: {address or '/'} has the same as {first or '/'}"
             yield Problem(source, message)
-
-
-def _sound_links(targets: LinkTargets, pages: Sequence[Page | Listing]) -> set[bytes]:
-    """Nearly every link is to a page's own address, and then needs no closer look."""
-    settings = targets.settings
-    origin = settings.origin.encode()
-    addresses = (page.address for page in pages if not targets.rule_at(page.address))
-    hrefs = [settings.href(address).encode() for address in addresses]
-    return {*hrefs, *(origin + href for href in hrefs)}
 
 
 def _dead_redirects(built: BuiltSite, targets: LinkTargets) -> Iterator[Problem]:

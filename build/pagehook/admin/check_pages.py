@@ -8,13 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pagehook.admin.link_targets import anchors_in, read_page, site_path
+from pagehook.admin.link_targets import anchors_of, ids_in, read_page, site_path
 from pagehook.admin.translations import file_of_language
 from pagehook.content.model.article import Copy
 from pagehook.content.model.record import Record
 from pagehook.content.sources import read_article
 from pagehook.project.folders import Folders
-from pagehook.project.problems import Problem
+from pagehook.project.problems import ContentError, Problem
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
 from pagehook.site.html.removals import may_lose_something, removed_from
@@ -104,17 +104,21 @@ class Examiner:
             return ", ".join(sorted(set().union(*map(removed_from, bodies)))).encode()
 
         subject, inputs = f"removals {page.lang} {page.source}", digest("\0".join(bodies).encode())
-        return Memo(self.folders.cache, subject, inputs).get(find).decode()
+        try:
+            return Memo(self.folders.cache, subject, inputs).get(find).decode()
+        except ContentError:
+            return ""  # the build has reported it, and kept the last good page
 
     def _note_links(self, found: Examined, page: Page | Listing, html: bytes) -> None:
-        anchors, url = anchors_in(html) | {"", "top"}, self.settings.url(page.address)
-        for link in set(_REFERENCE.findall(html)) - self.sound:
+        ids, url = ids_in(html), self.settings.url(page.address)
+        links, anchors = set(_REFERENCE.findall(html)) - self.sound, set[str]()
+        for link in links.difference([b"#" + each for each in ids]):
             href = link.decode(errors="replace")
-            if href.startswith("#"):
-                if unquote(unescape(href[1:])) not in anchors:
-                    found.faults.append(f"links to {href}, but has no such anchor")
-            elif target := site_path(unescape(href), url, self.settings):
-                found.targets.append(target)
+            if not href.startswith("#"):
+                if target := site_path(unescape(href), url, self.settings):
+                    found.targets.append(target)
+            elif unquote(unescape(href[1:])) not in (anchors := anchors or anchors_of(ids)):
+                found.faults.append(f"links to {href}, but has no such anchor")
 
 
 def _source_of(page: Page | Listing) -> str:

@@ -1,6 +1,7 @@
 """What the built site answers to a link."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from html import unescape
 from urllib.parse import unquote, urljoin
@@ -21,11 +22,20 @@ class LinkTargets:
         self.fault = cache(self._fault)
         self._served = {settings.href(rule.address): rule for rule in rules}
         self._stored = output.stored
-        self._anchors_of = lru_cache(1000)(lambda file: anchors_in(read_page(output, file)))
+        self._anchors_of = lru_cache(1000)(lambda file: anchors_of(ids_in(read_page(output, file))))
         self._files = {file for file, _ in output.files()}
 
     def rule_at(self, path: str) -> RedirectRule | None:
         return self._served.get(self.settings.href(path.removesuffix("/")))
+
+    def sound_links(self, pages: Iterable[str]) -> set[bytes]:
+        """Nearly every link is to one of these addresses, or to a file that is no page."""
+        files = (f"/{file}" for file in self._files if not file.endswith(".html"))
+        hrefs = [*map(self.settings.href, pages)]
+        hrefs += (self.settings.href(path) for path in files if not self._fault(path))
+        origin = self.settings.origin
+        usable = (href for href in hrefs if href.removesuffix("/") not in self._served)
+        return {link.encode() for href in usable for link in (href, origin + href)}
 
     def _fault(self, target: str) -> str:
         """Of a decoded path relative to base_url, with any fragment; "" if it leads somewhere."""
@@ -34,7 +44,7 @@ class LinkTargets:
             return "" if rule.location else "which was withdrawn"
         for file in map(self._stored, self._files_for(path)):
             if file in self._files:
-                if not fragment or not file.endswith(".html") or fragment == "top":
+                if not fragment or not file.endswith(".html"):
                     return ""
                 has_anchor = fragment in self._anchors_of(file)
                 return "" if has_anchor else "but that page has no such anchor"
@@ -52,8 +62,13 @@ def read_page(output: Output, file: str) -> bytes:
         return page.readall()
 
 
-def anchors_in(html: bytes) -> set[str]:
-    return {unescape(anchor.decode(errors="replace")) for anchor in _ID.findall(html)}
+def ids_in(html: bytes) -> list[bytes]:
+    return _ID.findall(html)
+
+
+def anchors_of(ids: list[bytes]) -> set[str]:
+    """Every page has a top."""
+    return {"", "top", *(unescape(each.decode(errors="replace")) for each in ids)}
 
 
 def site_path(href: str, base: str, settings: Settings) -> str | None:

@@ -21,7 +21,9 @@ def untranslated_names(
     seen = set()
     for page in (page for page in pages if isinstance(page, Page)):
         original, filed = next(iter(page.versions)), (page.lang, page.root, page.category)
-        if fallbacks(page.lang)[-1] == fallbacks(original)[-1] or filed in seen:
+        if filed in seen or page.lang == original:
+            continue
+        if fallbacks(page.lang)[-1] == fallbacks(original)[-1]:
             continue
         seen.add(filed)
         configured = settings.type_with_path(page.root)

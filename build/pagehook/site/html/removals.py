@@ -7,11 +7,10 @@ from html import escape, unescape
 from html.parser import HTMLParser
 
 from pagehook.content.html.repair import Repair
-from pagehook.content.html.signs import needs_rewriting
+from pagehook.content.html.signs import is_simple, needs_rewriting
 from pagehook.site.html.sanitise import Sanitiser
 
-# Anything but the platform's own tags and a plain web link.
-_UNUSUAL = re.compile(r'<(?!/?(?:p|ul|li|strong|em|code)>|/a>|a href="(?:https?://|/)[^"<>]*">)')
+_NO_WEB_LINK = re.compile(r'="(?!https?://|/)')
 # Other attributes are hints and notes for software, which no reader misses.
 _MEANINGFUL = re.compile(r"on\w+|href|src|poster|style|color|bgcolor|autoplay|usemap")
 # WordPress fills these from its database, so the HTML holds nothing of them.
@@ -68,7 +67,7 @@ class _AddressReader(HTMLParser):
 
 
 def may_lose_something(html: str) -> bool:
-    return _UNUSUAL.search(html) is not None or needs_rewriting(html)
+    return not is_simple(html) or _NO_WEB_LINK.search(html) is not None
 
 
 def removed_from(html: str) -> set[str]:
