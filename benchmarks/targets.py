@@ -90,6 +90,21 @@ def burst(bench: Bench) -> None:
     )
 
 
+def new_type(bench: Bench) -> None:
+    site, articles = bench.site(PAGES), map(bench.corpus.newest, count(6 * _NEW))
+
+    def first_of(name: str) -> Document:
+        article, kind = next(articles), {"key": name, "name": name.title(), "path": f"/{name}"}
+        return article | {"type": kind, "path": f"/{name}/{article['slug']}"}
+
+    with serving(site) as (client, _):
+        runs = range(_DELIVERIES)
+        other = median(live.new_article(client, site, next(articles)).seconds for _ in runs)
+        names = ("notes", "reviews", "tools")  # the header lists six types
+        first = median(live.new_article(client, site, first_of(name)).seconds for name in names)
+    _within("The first article of a new type", first, "any other", other, 1.5)
+
+
 def flatness(bench: Bench) -> None:
     def new_articles(site: Path, client: Client) -> list[live.Change]:
         articles = (bench.corpus.newest(_NEW + number) for number in range(_DELIVERIES))
@@ -201,4 +216,4 @@ def large(bench: Bench) -> None:
 
 
 HEADER = ("Work", "Pagehook", "Beside", "Ratio", "Goal", "")
-GROUPS = (beside_hugo, burst, flatness, other_senders, large)
+GROUPS = (beside_hugo, burst, new_type, flatness, other_senders, large)

@@ -168,9 +168,13 @@ def memory(bench: Bench) -> None:
     row("---", "---")
     site = bench.site(0)
     with serving(site) as (client, pid):
-        for start in range(0, 10_000, 2000):
-            live.burst(client.port, site, bench.corpus, range(start, start + 2000), senders=2)
-            row(f"{start + 2000:,}", f"{memory_of(pid):.0f} MiB")
+        for end in range(2000, 60_001, 2000):
+            live.burst(client.port, site, bench.corpus, range(end - 2000, end), senders=4)
+            if end == 2000 or end % 10_000 == 0:
+                time.sleep(3)  # the builder's process is renewed once it is idle
+                for number in range(end, end + 20):  # and these warm it up again
+                    live.new_article(client, site, bench.corpus.newest(_NEW + number))
+                row(f"{end:,}", f"{memory_of(pid):.0f} MiB")
 
 
 GROUPS = (shapes, commands, memory)

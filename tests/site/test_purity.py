@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from pagehook.hosts.deploy.manifest import DeployError
 from pagehook.project.settings import load_settings
+from pagehook.site import pending
 from pagehook.site.builder import Builder
 from pagehook.site.outputs import archives, sitemaps
 from pagehook.site.plan import lists, ordered, tables
@@ -199,17 +200,18 @@ def tiny_lists(monkeypatch):
     monkeypatch.setattr(sitemaps, "_URLS", 4)
     monkeypatch.setattr(ordered, "_CHUNK", 2)
     monkeypatch.setattr(tables, "_ROWS_IN_MEMORY", 10)
+    monkeypatch.setattr(pending, "_FEW", 3)
 
 
-def build_as_serve_does(builder, folders, look):
+def build_as_serve_does(builder, folders, look, catch_up):
     """Yield after each build: the pages first, then what was too slow to wait for."""
-    report = builder.build(scan=look, look=look)
+    report = builder.build(scan=look, look=look, catch_up=catch_up)
     yield report
     for source in report.deferred:
         prepare(folders, source)
     if report.deferred:
-        yield (report := builder.build(scan=False, look=False))
-        assert not report.deferred
+        yield (report := builder.build(scan=False, look=False, catch_up=catch_up))
+        assert catch_up is not None or not report.deferred
 
 
 @pytest.mark.parametrize("live", [False, True])
@@ -223,7 +225,8 @@ def test_any_history_shows_nothing_private_and_ends_in_the_output_of_a_clean_bui
     builder, target = Builder(site.folders, workers=1, live=live), site.root.with_name("live")
     for number, batch in enumerate([*batches, [("mend",)]], 1):
         look = any([history.play(*step) for step in batch])  # noqa: C419 (every step must run)
-        for report in build_as_serve_does(builder, site.folders, look):  # noqa: B007
+        catch_up = number % 2 if live and number % 4 and number <= len(batches) else None
+        for report in build_as_serve_does(builder, site.folders, look, catch_up):  # noqa: B007
             history.assert_nothing_private_is_in(site.output)
             with contextlib.suppress(DeployError):  # deleting many files by hand needs --force
                 publish(site.folders, load_settings(site.folders))

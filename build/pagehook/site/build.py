@@ -68,9 +68,10 @@ class Build:
         self.ownership = Ownership(self.records, self.output)
         self.pending = Pending(self.ledger, self.records, self.ownership, self.report)
 
-    def run(self, *, scan: bool) -> Report:
+    def run(self, *, scan: bool, catch_up: int | None) -> Report:
         # One that was cut short may have changed the output without saying so to the deploy.
         follows_whole_build = self.records.state.is_whole
+        self.pending.catch_up = catch_up if follows_whole_build else None
         self._take_stock()
         for number in range(_PASSES):
             for cards in self._read(scan=scan and number == 0):
@@ -147,7 +148,10 @@ class Build:
             yield {source: card for _, source, card in rows}
 
     def _plan(self, cards: dict[str, Card | None]) -> None:
+        replaced = self.plan.replaced
         self.planner.plan_cards(cards)
+        if self.plan.replaced > replaced:  # a page may be late to show a thing, not to drop it
+            self.pending.catch_up = None
         if self.settings.search:
             search.note_lost_pages(self.plan)
         self.pending.take_up()
@@ -241,7 +245,7 @@ class Build:
         if self.settings.deploy.is_set:
             self.ledger.note_changes()
         self.ledger.commit(self.records)
-        report.changed_at = state.changed_at
+        report.changed_at, report.is_lagging = state.changed_at, self.ledger.is_lagging()
         report.waiting = sorted(page for due in summary.due.values() for page in due.waiting)
         report.next_due = min((due.at for due in summary.due.values()), default=None)
         problems = {*self.records.problems(), *self.catalogue.problems(), *self.theme.problems}

@@ -42,10 +42,18 @@ class Builder:
         self._theme: Theme | None = None
         self._settings_problems: list[Problem] = []
 
-    def build(self, *, scan: bool = True, look: bool = True, clean: bool = False) -> Report:
+    def build(
+        self,
+        *,
+        scan: bool = True,
+        look: bool = True,
+        clean: bool = False,
+        catch_up: int | None = None,
+    ) -> Report:
         """`scan` checks every content file, and `look` the settings, theme and output.
 
-        Without them, only what the catalogue already knows to have changed is built.
+        Without them, only what the catalogue already knows to have changed is built. When new
+        articles wake many pages, at most `catch_up` of those are rendered, and the rest wait.
         """
         started = time.perf_counter()
         theme = self._theme if self._theme and not look else self._load_theme()
@@ -54,7 +62,7 @@ class Builder:
             if clean:
                 self._clean()
             try:
-                report = self._build(theme, scan=scan, look=look)
+                report = self._build(theme, scan=scan, look=look, catch_up=catch_up)
             except (CacheLostError, sqlite3.DatabaseError, msgspec.DecodeError) as error:
                 if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
                     raise
@@ -63,7 +71,7 @@ class Builder:
                     self._tools.ledger.database.discard()  # a real build may be refilling the rest
                 else:
                     self._discard_databases()
-                report = self._build(theme, scan=True, look=True)
+                report = self._build(theme, scan=True, look=True, catch_up=None)
         report.problems += self._settings_problems
         report.seconds = time.perf_counter() - started
         return report
@@ -105,7 +113,7 @@ class Builder:
             self._settings_problems = [Problem("", str(error))]
         return self._theme
 
-    def _build(self, theme: Theme, *, scan: bool, look: bool) -> Report:
+    def _build(self, theme: Theme, *, scan: bool, look: bool, catch_up: int | None) -> Report:
         ledger = self._tools.ledger
         ledger.database.follow()
         try:
@@ -113,7 +121,7 @@ class Builder:
             if not look and records.state.fingerprint != theme.fingerprint:
                 theme, look = self._load_theme(), True  # another builder may be ahead of us
             scan |= not self._tools.catalogue.is_filled()
-            return Build(self._tools, theme, records, look=look).run(scan=scan)
+            return Build(self._tools, theme, records, look=look).run(scan=scan, catch_up=catch_up)
         except BaseException:
             ledger.database.close()  # which drops what was not committed
             raise

@@ -16,7 +16,8 @@ from pagehook.site.report import Report
 from pagehook.system.workers import batched
 
 _AT_ONCE = 5000  # rows of a large plan
-_FEW = 200  # outputs that a change wakes; any more wait for the pages that did change
+_FEW = 200  # outputs that a change wakes; any more lag behind the pages that did change
+_OVERVIEWS = ("list:", "end:", "shape:")  # the topics that hubs, feeds and indexes read
 _EDITED = (
     "was edited in the output folder, which every build overwrites; "
     "put your own files in templates/static/"
@@ -44,20 +45,28 @@ class Pending:
         self._waiting: dict[str, _Queued] = {}
         self._yields: dict[str, list[Claim]] = {}
         self.has_readers = records.plan.slots.reads_through  # a new plan has none
+        self.is_lagging = ledger.is_lagging()
+        self.catch_up: int | None = None  # how many lagging outputs to render; None is all
         self.outdated: set[str] = set()  # files that changed since their cards were made
 
     def take_up(self) -> None:
         """Queue what the plan has decided, and every output that read something which changed."""
         plan = self._plan
         keys, topics, plan.decided, plan.touched = plan.decided, plan.touched, {}, set()
-        if self.has_readers:
-            readers = self._ledger.readers_of({token(topic) for topic in topics})
-            woken = [key for key in readers if key not in keys and key not in self._waiting]
-            self.add(woken, earliest=Turn.LATER if len(woken) > _FEW else Turn.FIRST)
         plan.lost_pages = []
-        self.add(keys)
+        woken = self._wake(topics) if self.has_readers else set()
+        self.add([*(key for key in woken if key not in keys and key not in self._waiting), *keys])
 
-    def add(self, keys: Iterable[str], earliest: Turn = Turn.FIRST) -> None:
+    def _wake(self, topics: set[str]) -> set[str]:
+        ledger = self._ledger
+        if (readers := ledger.readers_of(map(token, topics), _FEW)) is not None:
+            return readers
+        ledger.note_lagging(map(token, topics))
+        self.is_lagging = True
+        overviews = (token(topic) for topic in topics if topic.startswith(_OVERVIEWS))
+        return {key for topic in overviews for key in ledger.readers_of([topic], _FEW) or ()}
+
+    def add(self, keys: Iterable[str]) -> None:
         for some in batched(list(keys), _AT_ONCE):
             self._plan.trim()
             self._plan.slots.prefetch(some)
@@ -67,9 +76,7 @@ class Pending:
                     self._drop(key)
                 elif turn := claim.turn():
                     file = claim.file() or ""
-                    self._waiting[key] = _Queued(
-                        max(turn, earliest), claim.order(), file, claim.origin()
-                    )
+                    self._waiting[key] = _Queued(turn, claim.order(), file, claim.origin())
                     self._records.state.unclaimed.discard(key)
 
     def _drop(self, key: str) -> None:
@@ -86,6 +93,10 @@ class Pending:
     def next_round(self) -> list[Job]:
         """Take the outputs whose turn has come, and make their files ours."""
         records, waiting = self._records, self._waiting
+        if self.is_lagging and not waiting and self.catch_up != 0:
+            self.add(self._ledger.take_lagging(self.catch_up))
+            self.is_lagging = self._ledger.is_lagging()
+            self.catch_up = None if self.catch_up is None else 0
         records.state.pending = list(waiting)
         last = max(Turn.LATER, min((queued.turn for queued in waiting.values()), default=0))
         orders = {key: f"{q.turn:d}{q.order}" for key, q in waiting.items() if q.turn <= last}
@@ -116,6 +127,8 @@ class Pending:
             if not result.retry and (claims or self._plan.owners.get(owner)):
                 self._yields[owner] = claims
         self._ledger.index_reads(reads)
+        if self.is_lagging:
+            self._ledger.drop_lagging(records.output(result.key).id for result in results)
         self._ledger.save_outputs(records.outputs, (result.key for result in results))
         self.has_readers = True
 

@@ -20,10 +20,10 @@ def _builder(folders: Folders) -> "Builder":
     return Builder(folders, live=True)
 
 
-def build(folders: Folders, *, scan: bool, look: bool) -> Report:
+def build(folders: Folders, *, scan: bool, look: bool, catch_up: int) -> Report:
     from pagehook.site.search import MISSING
 
-    report = _builder(folders).build(scan=scan, look=look)
+    report = _builder(folders).build(scan=scan, look=look, catch_up=catch_up)
     report.search_is_stale |= MISSING in report.problems  # so that `index` fails, and says why
     return report
 

@@ -10,6 +10,7 @@ from pagehook.content.model.schedule import build_time
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.server import jobs
+from pagehook.server.catch_up import CatchUp
 from pagehook.server.health import Health, ReportedTask
 from pagehook.server.indexer import IndexTask
 from pagehook.server.preparer import Preparer
@@ -48,6 +49,7 @@ class LiveBuilder(ReportedTask):
         self._changes = 0
         self._last_seconds = 0.0
         self._rendered = 0  # by the present process
+        self._catch_up = CatchUp()
         self._scan = self._look = True
         self._next_due: datetime | None = None
         self._problems: list[Problem] = []
@@ -78,7 +80,7 @@ class LiveBuilder(ReportedTask):
         if self._next_due and build_time() >= self._next_due:
             self._next_due = None
             self.nudge(look=True)
-        if self._changes or self._look:
+        if self._changes or self._look or self._catch_up.is_due:
             self._build()
         elif self._needs_new_process():  # after a quiet second
             self.worker.rest()
@@ -112,11 +114,15 @@ class LiveBuilder(ReportedTask):
         self._give_way()
         self._let_burst_gather()
         with self._lock:
+            share = self._catch_up.share(has_news=bool(self._changes))
             scan, look, self._changes, self._look = self._scan, self._look, 0, False
         started = time.monotonic()
-        report = self.worker.call(jobs.build, self._folders, scan=scan, look=look)
+        report = self.worker.call(jobs.build, self._folders, scan=scan, look=look, catch_up=share)
         self._scan, self._last_seconds = False, report.seconds
         self._rendered += report.rendered
+        self._catch_up.built(report)
+        if report.is_lagging:
+            super().nudge()
         report.problems += self._preparer.take(report.deferred, as_of=started)
         if scan or report.rendered or report.written or report.removed:
             fields = {"event": "preview" if self._label else "build"} | report.figures()

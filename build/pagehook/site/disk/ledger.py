@@ -25,12 +25,15 @@ CREATE TABLE outputs(key TEXT UNIQUE, id INTEGER PRIMARY KEY, file, mark, digest
 -- An inverted index from each topic to the outputs that read it.
 CREATE VIRTUAL TABLE reads
     USING fts5(topics, content='', detail=none, columnsize=0, tokenize=ascii);
+-- The outputs that read something which has changed, and are not yet rendered again.
+CREATE TABLE lagging(id INTEGER PRIMARY KEY);
 -- For deploys: the outputs that were saved together, and the files that they had until then.
 CREATE TABLE changes(serial INTEGER PRIMARY KEY, token, keys, files);
 INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 """
 )
 _WANTED = "WHERE key IN (SELECT value FROM json_each(?))"
+_READERS = "SELECT rowid FROM reads WHERE reads MATCH ?"
 # With a token, since a ledger that is put back to an earlier state uses its serial numbers again.
 _CHANGE = "serial || ' ' || token"
 _CHANGES_KEPT = 1000
@@ -42,6 +45,10 @@ _encode = msgspec.msgpack.Encoder().encode
 @cache
 def _decoder(row_type: Any) -> _Decode:
     return msgspec.msgpack.Decoder(row_type).decode
+
+
+def _any_of(topics: Iterable[str]) -> Iterator[str]:
+    return map(" OR ".join, batched(list(topics), 100))
 
 
 class Ledger:
@@ -161,7 +168,7 @@ class Ledger:
         """Keep only which files are ours. Those that are not claimed again will be swept."""
         run = self.database.run
         self.database.begin()
-        for name in (*_PLAN_TABLES, "changes"):
+        for name in (*_PLAN_TABLES, "lagging", "changes"):
             run(f"DELETE FROM {name}")
         run("INSERT INTO reads(reads) VALUES ('delete-all')")
         run("UPDATE outputs SET reads = ''")
@@ -183,10 +190,36 @@ class Ledger:
             sorted((number, new) for number, _, new in changes if new),
         )
 
-    def readers_of(self, topics: Iterable[str]) -> list[str]:
-        sql = "SELECT key FROM outputs WHERE id IN (SELECT rowid FROM reads WHERE reads MATCH ?)"
-        batches = batched(list(topics), 100)
-        return [key for some in batches for key in self.database.column(sql, " OR ".join(some))]
+    def readers_of(self, topics: Iterable[str], most: int) -> set[str] | None:
+        """None if there are more."""
+        sql = f"SELECT key FROM outputs WHERE id IN ({_READERS} LIMIT {most + 1})"
+        keys: set[str] = set()
+        for query in _any_of(topics):
+            keys.update(self.database.column(sql, query))
+            if len(keys) > most:
+                return None
+        return keys
+
+    def note_lagging(self, topics: Iterable[str]) -> None:
+        """Their readers, which are not even loaded."""
+        self.database.begin()
+        for query in _any_of(topics):
+            self.database.run(f"INSERT OR IGNORE INTO lagging {_READERS}", query)
+
+    def take_lagging(self, most: int | None) -> list[str]:
+        first = f"SELECT id FROM lagging ORDER BY id LIMIT {-1 if most is None else most}"
+        keys = self.database.column(f"SELECT key FROM outputs WHERE id IN ({first})")
+        self.database.begin()
+        self.database.run(f"DELETE FROM lagging WHERE id IN ({first})")
+        return keys
+
+    def drop_lagging(self, ids: Iterable[int]) -> None:
+        self.database.begin()
+        sql = "DELETE FROM lagging WHERE id IN (SELECT value FROM json_each(?))"
+        self.database.run(sql, as_json(ids))
+
+    def is_lagging(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM lagging LIMIT 1"))
 
     def keys(self) -> list[str]:
         return self.database.column("SELECT key FROM slots")

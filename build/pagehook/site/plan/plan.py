@@ -62,6 +62,7 @@ class Plan:
         self.lists = OrderedLists(self.spines, self.chunks)
         self.is_large = False  # it has outgrown memory
         self.has_new_outgrown = False
+        self.replaced = 0  # winning claims that have changed or gone
         # What `restate` has changed, for the planner and the build to take up.
         self.decided: dict[str, None] = {}
         self.touched: set[str] = set()
@@ -107,6 +108,7 @@ class Plan:
     def _note_change(self, key: str, old: Claim | None, new: Claim | None) -> None:
         if old == new:
             return
+        self.replaced += old is not None
         self.touched.add(whole_topic(key))
         if (old and old.face()) != (new and new.face()):
             self.touched.add(key)
