@@ -22,6 +22,8 @@ def listed(tmp_path, text):
         f"sep=,\nURL,Clicks\n{ROWS}",
         f"Top pages\nExported 2026-03-01\n\nURL,Clicks\n,per day\n{ROWS},\nTotal,15\n",
         "Pages, by clicks\nClicks;URL\n1,5;{0}\n2,5;{1}",
+        "Page;Sessions\n{0};5\n(not set);2\n{1};3\nGesamt;10",
+        f"Report for https://example.com/\nProperty,https://example.com/\n\nURL,Hits\n{ROWS}",
         f"# From the old host\nURL,Clicks\n{ROWS}",
     ],
 )
@@ -36,6 +38,7 @@ def test_a_list_is_read_as_a_spreadsheet_saves_it(tmp_path, text):
         ("about\ncontact\n{1}", 1),
         (f"URL,Clicks\nexample.com/a,1\n{ROWS}", 2),
         (f"URL,Clicks\n{ROWS}about,1", 4),
+        (f"URL,Clicks\n{ROWS}\nabout,1\n{ROWS}", 5),
     ],
 )
 def test_a_mistyped_address_is_not_taken_for_a_header(tmp_path, text, line):

@@ -5,6 +5,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -17,7 +18,8 @@ from pagehook.project.problems import ContentError, SetupError
 _DELIMITERS = ",;\t"
 _ROW_WITH_ADDRESS = re.compile(r'(?i)(?:^|[,;\t])[\s"]*+(?:https?:/)?/')
 _WITHOUT_SCHEME = re.compile(r"[\w.-]+\.[a-z]+/")
-_TOTAL = re.compile(r"(?i)\W*(?:grand )?(?:totals?|sum)\b")
+_NO_PAGE = re.compile(r'(?i)"?(?:\(.+\)|(?:grand )?(?:totals?|sum)\b)')  # such as "(not set)"
+_TITLE_LINES = 20
 
 
 def listed_addresses(file: Path) -> list[str]:
@@ -60,8 +62,10 @@ def _part_beside(index: Path, url: str) -> Path:
 
 def _in_lines(text: str) -> Iterator[str]:
     """A URL or path on each line, or a table with a column of URLs, below any title and header."""
-    numbered = enumerate(map(str.strip, text.splitlines()), 1)
-    lines = {n: line for n, line in numbered if line and not line.startswith("#")}
+    every = [line.strip() for line in text.splitlines()]
+    title = _title_length(every)
+    lines = {n: line for n, line in enumerate(every, 1) if n > title and line and line[0] != "#"}
+    last = max(lines, default=0)
     first = next((n for n, line in lines.items() if _ROW_WITH_ADDRESS.search(line)), 0)
     above = [line for n, line in lines.items() if n < first]
     delimiter = _delimiter(above, lines.get(first, ""))
@@ -73,9 +77,23 @@ def _in_lines(text: str) -> Iterator[str]:
             continue
         # A list of one column has room for a header, and no more: the rest may be mistyped paths.
         is_heading = number < first and (delimiter or len(above) == 1)
-        is_layout = is_heading or (delimiter and _TOTAL.match(line))
+        is_total = number == last and not line.lstrip('"')[:1].islower()  # in any language
+        is_layout = is_heading or (delimiter and (is_total or _NO_PAGE.match(line)))
         if any(cells) and (not is_layout or any(map(_WITHOUT_SCHEME.match, cells))):
             raise ContentError("this line holds no URL, nor a path that starts with /", number)
+
+
+def _title_length(lines: list[str]) -> int:
+    """Lines that an empty one parts from a table's header. They may name the site's URL."""
+    rows = 0  # with an address: two of those are data
+    for number, (line, following) in enumerate(pairwise(lines[:_TITLE_LINES]), 1):
+        if line.lstrip('"').startswith(("/", "http")) or rows > 1:
+            break
+        rows += bool(_ROW_WITH_ADDRESS.search(line))
+        is_header = re.search(f"[{_DELIMITERS}]", following) and "/" not in following
+        if is_header and not line.strip(_DELIMITERS):
+            return number
+    return 0
 
 
 def _delimiter(above: list[str], first_row: str) -> str:
