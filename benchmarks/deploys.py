@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
@@ -24,12 +24,16 @@ from pagehook.hosts.deploy.manifest import MANIFEST_FILE, Manifest, hashed_name
 from pagehook.project.folders import Folders
 from pagehook.project.settings import load_settings
 from pagehook.site.publish import take_snapshot
+from pagehook.system.files import walk
+from pagehook.system.workers import available_workers, batched, spread
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
 SMALL, LARGE = 1500, 90_000  # pages
-_CHECK, _DEPLOY = (PAGEHOOK, "check"), (PAGEHOOK, "deploy")
+_DEPLOY = (PAGEHOOK, "deploy")
+# It exits 1 for its findings, and a crash must not pass for a quick run.
+_CHECK = ("sh", "-c", '"$0" check | grep ^Found', PAGEHOOK)
 _FOLDER = '[deploy]\ntarget = "live"'
 _S3_PAUSE = 3.1  # any sooner, and a deploy waits out R2's limit of one write a second to a key
 _ACCOUNT = {
@@ -42,14 +46,10 @@ _numbers = count(10_000_000)  # of articles that no corpus has
 
 
 def deploys(bench: Bench) -> None:
-    articles = {pages: pages // len(bench.corpus.languages) for pages in (SMALL, LARGE)}
-    small, large = sites = [
-        corpus.write_site(bench.work / f"deploys-{pages}", bench.corpus, number, _FOLDER)
-        for pages, number in articles.items()
-    ]
+    small, large = sites = [_site(bench, pages) for pages in (SMALL, LARGE)]
     time.sleep(2)  # a build reads very new files twice
     cold = bench.cold_build(large)
-    _within(f"`check`, {LARGE:,} pages", timed(_CHECK, large, check=False), "cold", cold, 0.25)
+    _within(f"`check`, {LARGE:,} pages", timed(_CHECK, large), "cold", cold, 0.25)
 
     def after_one_more(command: tuple[str, str]) -> float:
         corpus.store(large, bench.corpus.newest(next(_numbers)))
@@ -69,11 +69,29 @@ def deploys(bench: Bench) -> None:
         for site in sites:
             endpoint = f'endpoint_url = "{s3.meta.endpoint_url}"'
             corpus.start_site(site, f'[deploy]\ntarget = "s3://{site.name}"\n{endpoint}')
-        added = timed(_CHECK, bench.make_cold(large), check=False) - cold
-        _within("What `check` adds to the build of a fresh clone", added, "cold", cold, 0.25)
+        _check_fresh_clone(bench.make_cold(large))
         timed(BUILD, small)
         _flat("S3", *(_until_in_bucket(bench, site, s3) for site in sites))
     bench.discard(*sites)
+
+
+def _site(bench: Bench, pages: int) -> Path:
+    root, numbers = bench.work / f"deploys-{pages}", range(pages // len(bench.corpus.languages))
+    corpus.start_site(root, _FOLDER)
+    list(spread(partial(_store, root, bench.corpus), batched(numbers, 500), available_workers()))
+    return root
+
+
+def _store(root: Path, articles: corpus.Corpus, numbers: Sequence[int]) -> None:
+    for number in numbers:
+        corpus.store(root, articles.article(number))
+
+
+def _check_fresh_clone(site: Path) -> None:
+    """It has to build first, which counts as over when the last file is written."""
+    seconds, ended_at = timed(_CHECK, site), time.time()
+    added = ended_at - max(stat.st_mtime for _, stat in walk(str(site / "site_output")))
+    _within("`check` in a fresh clone, after its build", added, "that build", seconds - added, 0.25)
 
 
 def _flat(target: str, small: float, large: float) -> None:
