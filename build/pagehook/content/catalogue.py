@@ -47,7 +47,7 @@ CREATE INDEX broken ON sources(name) WHERE problem IS NOT NULL;
 CREATE TABLE names(name TEXT, source TEXT, PRIMARY KEY(name, source)) WITHOUT ROWID;
 INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 """
-_BATCH = 200
+_BATCH, _PAGE_BATCH = 200, 50  # a page takes twenty times as long to read as an article
 
 Named = tuple[str, str, Card]
 Progress = Callable[[str, int, int], None]  # the phase, how much is done, how much there is
@@ -96,12 +96,14 @@ class Catalogue:
         self.require_content()
         self.database.follow()
         changed = self._changed_sources()
-        batches = batched(sorted(changed), _BATCH)
-        workers = workers if len(changed) > _BATCH else 1
+        pages = sum(source.startswith("pages/") for source, _ in changed)
+        size = _PAGE_BATCH if pages > len(changed) / 2 else _BATCH
+        batches = batched(sorted(changed), size)
+        workers = workers if len(changed) > size else 1
         work = partial(read_batch, self.folders)
         for number, readings in enumerate(spread(work, batches, workers)):
             self._record(readings)
-            yield number * _BATCH + len(readings), len(changed)
+            yield number * size + len(readings), len(changed)
         if not self.database.recall("filled"):
             self.database.remember("filled", True)
 

@@ -9,7 +9,6 @@ from pagehook.content.catalogue import Catalogue, Progress
 from pagehook.content.model.cards import Card
 from pagehook.content.model.schedule import build_time
 from pagehook.hosts import host_of
-from pagehook.hosts.rules import ASSETS
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem, SetupError
 from pagehook.site import outgrown, search
@@ -21,6 +20,7 @@ from pagehook.site.disk.spared import Spared
 from pagehook.site.disk.sweep import sweep
 from pagehook.site.images import ImageInUse
 from pagehook.site.outputs.kinds import KINDS
+from pagehook.site.outputs.media import CoverInUse
 from pagehook.site.pending import Pending
 from pagehook.site.plan.planner import Planner
 from pagehook.site.render import Job, Result, Round
@@ -30,13 +30,13 @@ from pagehook.site.theme.files import Theme
 from pagehook.system.clock import now
 from pagehook.system.database import CacheLostError
 from pagehook.system.files import remove_temporaries
-from pagehook.system.workers import batched, spread
+from pagehook.system.workers import spread
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
 _CARDS = 500  # planned at once
-# Outputs per task. Starting workers pays off from three tasks, and a resize is slow.
-_BATCH, _IMAGE_BATCH = 200, 12
-_SIZING, _COVERS = ImageInUse.key_of(""), f"/{ASSETS}/covers/"
+_BATCH = 200  # outputs per task. Starting workers pays off from three tasks
+_RESIZING = (ImageInUse.key_of(""), CoverInUse.key_of(""))
+_RESIZE_LOAD = 70  # outputs that take as long as the copies of one image
 
 
 class Tools(NamedTuple):
@@ -204,9 +204,7 @@ class Build:
             identity=self.identity,
             books=(ledger, self.plan),
         )
-        images = sum(_COVERS in job.key or job.key.startswith(_SIZING) for job in jobs)
-        size = _IMAGE_BATCH if images > len(jobs) / 4 else _BATCH
-        batches = batched(jobs, size)
+        batches, done = list(_batches(jobs)), 0
         rendered = spread(
             round_,
             batches,
@@ -216,11 +214,12 @@ class Build:
             before_fork=ledger.close,
             after_kill=partial(remove_temporaries, self.output.folder),
         )
-        for number, results in enumerate(rendered):
+        for results in rendered:
             if ledger.identity() != self.identity:
                 raise CacheLostError
             yield results
-            tools.progress("Rendering", number * size + len(results), len(jobs))
+            done += len(results)
+            tools.progress("Rendering", done, len(jobs))
 
     def _read_outdated_again(self) -> bool:
         outdated, self.pending.outdated = self.pending.outdated, set()
@@ -261,3 +260,12 @@ class Build:
             if message := limit.check(files, count):
                 return [Problem(self.settings.output, message, warning=True)]
         return []
+
+
+def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
+    start = load = 0
+    for end, job in enumerate(jobs, 1):
+        load += _RESIZE_LOAD if job.key.startswith(_RESIZING) else 1
+        if load >= _BATCH or end == len(jobs):
+            yield jobs[start:end]
+            start, load = end, 0
