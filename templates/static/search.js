@@ -337,7 +337,8 @@ function marksIn(content, hits) {
 
 // The index, which a build or a deploy may replace at any moment
 
-const [DOUBT_AFTER, REOPEN_AFTER] = [5000, 120_000]; // ms
+const DOUBT_AFTER = 5000; // ms
+const REOPEN_AFTER = 120_000; // the other shards' results hide a file that one could not load
 // A result does not name its shard, so each shard's scores are this much larger than the last's.
 const SHARD_WEIGHT = 2 ** 64;
 let current = null;

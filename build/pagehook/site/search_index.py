@@ -27,8 +27,9 @@ from pagehook.system.locks import locked
 from pagehook.system.workers import spread
 
 _UNUSED = ("pagefind-ui", "pagefind-modular-ui", "pagefind-component-ui", "pagefind-highlight")
-# Pagefind gets about twenty times what it needs, as it may have to share a core.
-_LEAST_SECONDS, _BYTES_PER_SECOND = 60, 200_000
+_NICE = ("nice", "-n", "4")  # under `serve`, a new page must not wait for the last one's index
+# So on a busy machine Pagefind may take a hundred times what it needs.
+_LEAST_SECONDS, _BYTES_PER_SECOND = 60, 40_000
 
 _Keys = list[str]  # of the documents in a shard
 
@@ -150,9 +151,9 @@ def _run_pagefind(pages: Path, index: Path, seconds: float) -> None:
 
     if (program := get_executable()) is None:
         raise CommandError("Pagefind's program is missing; install Pagehook's `search` extra")
-    command = [str(program), "--site", str(pages), "--output-path", str(index)]
-    command += ["--glob", "**/*.{html,htm}"]
+    command = [*_NICE, str(program), "--site", str(pages), "--output-path", str(index)]
+    command += ["--glob", "**/*.{html,htm}", "--keep-index-url", "--silent"]
     try:
-        run_command([*command, "--keep-index-url", "--silent"], pages, seconds=seconds)
+        run_command(command, pages, seconds=seconds, may_prompt=False)
     except OSError as error:
         raise CommandError(f"Pagefind failed: {error}") from None
