@@ -71,36 +71,37 @@ function telling(terms) {
   return chosen.some((term) => !term.isOptional) ? chosen : chosen.map(({ text }) => ({ text }));
 }
 
-// The pages that have a term. Each is a hit: { result, shard, score, places, fields }
+// The pages that have a term. Each is a hit: { result, score, places, fields }
 
 const UNSEARCHED_FIELDS = ["date", "type", "image"];
 const SAMPLES = 12; // pages that may be read to tell whether a word begins a real one
 const NEAR = 4; // words
 
-async function lookUp(index, text) {
+// Pagefind's results, each with its shard. Its ids are unique only within one.
+async function resultsOf(index, text) {
   const { results } = await index.pagefind.search(text);
-  const hits = comparable(index, results).map(({ result, shard, score }) => ({
+  return results.map((result) => {
+    const shard = Math.max(0, Math.round(Math.log(result.score) / Math.log(SHARD_WEIGHT)));
+    const score = result.score / SHARD_WEIGHT ** shard;
+    return { ...result, id: `${result.id} ${shard}`, shard, score };
+  });
+}
+
+async function lookUp(index, text) {
+  const results = await resultsOf(index, text);
+  // A score is a multiple of the word's rarity in one shard. This makes it that in all of them.
+  const factors = index.shards.map(({ pages }, shard) => {
+    const count = results.filter((result) => result.shard === shard).length;
+    return rarityOf(results.length, index.size) / rarityOf(count, pages);
+  });
+  const hits = results.map((result) => ({
     result,
-    shard,
-    score,
+    score: result.score * factors[result.shard],
     places: result.words,
     fields: (result.matchedMetaFields ?? []).filter((name) => !UNSEARCHED_FIELDS.includes(name)),
   }));
+  hits.sort((a, b) => b.score - a.score);
   return hits.filter((hit) => hit.places.length || hit.fields.length);
-}
-
-// Pagefind multiplies a score by the word's rarity in that one shard. This makes it the language's.
-function comparable({ shards, size }, results) {
-  const shardOf = ({ score }) => Math.max(0, Math.round(Math.log(score) / Math.log(SHARD_WEIGHT)));
-  const counts = shards.map(() => 0);
-  for (const result of results) counts[shardOf(result)]++;
-  const factors = shards.map(({ pages }, shard) => {
-    return rarityOf(results.length, size) / rarityOf(counts[shard], pages) / SHARD_WEIGHT ** shard;
-  });
-  return results.map((result) => {
-    const shard = shardOf(result);
-    return { result, shard, score: result.score * factors[shard] };
-  }).sort((a, b) => b.score - a.score);
 }
 
 function rarityOf(count, pages) {
@@ -109,7 +110,7 @@ function rarityOf(count, pages) {
 
 // The word or phrase itself, in any inflection. Only an unquoted look-up gives scores.
 async function lookUpWhole(index, text, hits) {
-  const { results } = await index.pagefind.search(`"${text}"`);
+  const results = await resultsOf(index, `"${text}"`);
   const ids = new Set(results.map((result) => result.id));
   if (!ids.size) return [];
   return (hits ?? (await lookUp(index, text))).filter((hit) => ids.has(hit.result.id));
@@ -133,14 +134,15 @@ async function wordHits(index, word) {
 // Pagefind adds whatever begins with the stem: "category" for "cats". A shard that has nothing of
 // the kind gives a shorter word instead, so each one that lacks the word is judged by itself.
 async function longerHits(index, word, whole, others) {
-  const withWord = new Set(whole.map((hit) => hit.shard));
+  const withWord = new Set(whole.map((hit) => hit.result.shard));
+  const within = (shards) => others.filter((hit) => shards.includes(hit.result.shard));
   const ifShown = async (hits, samples, start) =>
     (await showsWord(hits.slice(0, samples), start)) ? hits : [];
   const lacking = [...index.shards.keys()].filter((shard) => !withWord.has(shard));
   const samples = whole.length ? 1 : Math.max(4, Math.ceil(SAMPLES / lacking.length));
   const groups = await Promise.all([
-    ifShown(others.filter((hit) => withWord.has(hit.shard)), 1, word.slice(0, 5)),
-    ...lacking.map((shard) => ifShown(others.filter((hit) => hit.shard === shard), samples, word)),
+    ifShown(within([...withWord]), 1, word.slice(0, 5)),
+    ...lacking.map((shard) => ifShown(within([shard]), samples, word)),
   ]);
   return groups.flat();
 }
@@ -221,10 +223,7 @@ async function termHits(index, { text, isPhrase }) {
 }
 
 async function phraseHits(index, phrase) {
-  const [hits, { results }] = await Promise.all([
-    lookUp(index, phrase),
-    index.pagefind.search(`"${phrase}"`),
-  ]);
+  const [hits, results] = await Promise.all([lookUp(index, phrase), resultsOf(index, `"${phrase}"`)]);
   const places = new Map(results.map((result) => [result.id, result.words]));
   const found = hits.filter((hit) => places.has(hit.result.id));
   return found.map((hit) => ({ ...hit, places: places.get(hit.result.id) }));
