@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus, live
-from benchmarks.bench import BUILD, Bench, duration
+from benchmarks.bench import BUILD, Bench, duration, row
 from benchmarks.processes import Client, serving, timed, wait_for
 from benchmarks.targets import _NEW, PAGES, _goal, _within
 from pagehook.project.documents import Document
@@ -37,7 +37,7 @@ def search(bench: Bench) -> None:
     _goal(work, *beside_whole(added), "10x", whole / added >= 10)
     old = bench.corpus.article(0)
     edited = build_after(old | {"copy": old["copy"] | {"directAnswer": "Edited."}})
-    _goal("Search: `build` after an edit of one old page", *beside_whole(edited), "", True)
+    row("Search: `build` after an edit of one old page", *beside_whole(edited), "", "")
 
     with serving(site) as (client, _):
         articles = (bench.corpus.newest(3 * _NEW + run) for run in range(bench.runs))
