@@ -23,6 +23,7 @@ from pagehook.site.theme.files import load_theme
 from pagehook.system.workers import available_workers, batched, spread
 
 _BATCH = 200
+_SPARE_WORKERS = 2  # a large site is read from disk, and a core should not wait for that
 
 
 class Audit(NamedTuple):
@@ -54,7 +55,8 @@ def _in_pages(
     sound = targets.sound_links(page.address for page in pages)
     examiner = Examiner(folders, targets.settings, templates, sound)
     batches = batched(sorted(pages, key=lambda page: page.origin()), _BATCH)
-    results = spread(examiner.examine, batches, available_workers() if len(batches) > 1 else 1)
+    workers = min(len(batches), available_workers() + _SPARE_WORKERS)
+    results = spread(examiner.examine, batches, max(workers, 1))
     sharers: defaultdict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
     for number, (examined, batch) in enumerate(zip(results, batches, strict=True), 1):
         for page, found in zip(batch, examined, strict=True):
