@@ -1,10 +1,9 @@
 """Auditing the built site. Each finding names the source that its owner would edit."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagehook.admin.check_pages import Examiner
+from pagehook.admin.check_pages import Examiner, source_to_edit
 from pagehook.admin.link_targets import LinkTargets, site_path
 from pagehook.admin.naming import lost_featured, untranslated_names
 from pagehook.admin.translations import old_translations
@@ -24,6 +23,8 @@ from pagehook.system.workers import available_workers, batched, spread
 
 _BATCH = 200
 _SPARE_WORKERS = 2  # a large site is read from disk, and a core should not wait for that
+
+_Text = tuple[str, str, str]  # the field, its language and what it says
 
 
 class Audit(NamedTuple):
@@ -57,21 +58,26 @@ def _in_pages(
     batches = batched(sorted(pages, key=lambda page: page.origin()), _BATCH)
     workers = min(len(batches), available_workers() + _SPARE_WORKERS)
     results = spread(examiner.examine, batches, max(workers, 1))
-    sharers: defaultdict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
+    firsts: dict[_Text, Page | Listing] = {}
+    sharers: dict[_Text, list[Page | Listing]] = {}
     for number, (examined, batch) in enumerate(zip(results, batches, strict=True), 1):
         for page, found in zip(batch, examined, strict=True):
             yield from found.shortcodes
             broken = [f"links to {t}, {why}" for t in found.targets if (why := targets.fault(t))]
             for fault in found.faults + broken:
-                yield Problem(found.source, f"{page.address or '/'} {fault}")
+                yield Problem(source_to_edit(page), f"{page.address or '/'} {fault}")
             for field, text in found.texts.items():
-                sharers[field, page.lang, text].append((found.source, page.address))
+                if (first := firsts.setdefault((field, page.lang, text), page)) is not page:
+                    sharers.setdefault((field, page.lang, text), [first]).append(page)
         progress("Checking", min(number * _BATCH, len(pages)), len(pages))
-    for (field, _, _), places in sharers.items():
-        (_, first), *others = sorted(places)
-        for source, address in others:
-            message = f"duplicate {field}: {address or '/'} has the same as {first or '/'}"
-            yield Problem(source, message)
+    for (field, _, _), same in sharers.items():
+        yield from _duplicates(field, same)
+
+
+def _duplicates(field: str, pages: list[Page | Listing]) -> Iterator[Problem]:
+    (_, first), *others = sorted((source_to_edit(page), page.address) for page in pages)
+    for source, address in others:
+        yield Problem(source, f"duplicate {field}: {address or '/'} has the same as {first or '/'}")
 
 
 def _dead_redirects(built: BuiltSite, targets: LinkTargets) -> Iterator[Problem]:

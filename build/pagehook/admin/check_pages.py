@@ -5,8 +5,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from html import unescape
 from itertools import groupby
-from typing import NamedTuple
 from urllib.parse import unquote
+
+import msgspec
 
 from pagehook.admin.link_targets import anchors_of, ids_in, read_page, site_path
 from pagehook.admin.translations import file_of_language
@@ -36,12 +37,11 @@ _TEXTS = {
 }
 
 
-class Examined(NamedTuple):
-    source: str
-    texts: dict[str, str]  # the title and the description, which no other page should have
-    targets: list[str]  # in doubt: decoded paths relative to base_url, with any fragment
-    faults: list[str]
-    shortcodes: list[Problem]  # those without a template
+class Examined(msgspec.Struct, gc=False):
+    texts: dict[str, str] = {}  # the title and the description, which no other page should have
+    targets: list[str] = []  # in doubt: decoded paths relative to base_url, with any fragment
+    faults: list[str] = []
+    shortcodes: list[Problem] = []  # those without a template
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Examiner:
         return read_article(self.folders, page.source, page.files, page.digest)
 
     def _examine(self, page: Page | Listing, record: Record | None, html: bytes) -> Examined:
-        found = Examined(_source_of(page), texts={}, targets=[], faults=[], shortcodes=[])
+        found = Examined()
         if record and isinstance(page, Page):
             self._note_source(found, page, record)
         for field, pattern in _TEXTS.items():
@@ -92,7 +92,8 @@ class Examiner:
             found.faults.append(
                 f"has the usual layout, since you have added no templates/{layout}.html"
             )
-        found.shortcodes.extend(unknown_shortcodes(copy, found.source, self.templates))
+        if page.source.startswith("pages/"):
+            found.shortcodes = unknown_shortcodes(copy, source_to_edit(page), self.templates)
 
     def _removed(self, page: Page, copy: Copy) -> str:
         """Finding out takes as long as the build took over the page, so it is remembered."""
@@ -121,7 +122,7 @@ class Examiner:
                 found.faults.append(f"links to {href}, but has no such anchor")
 
 
-def _source_of(page: Page | Listing) -> str:
+def source_to_edit(page: Page | Listing) -> str:
     if isinstance(page, Page):
         return file_of_language(page.files, page.source, page.lang)
     return "templates"

@@ -7,6 +7,7 @@ import click
 from pagehook.admin.check import check
 from pagehook.admin.grouping import grouped
 from pagehook.admin.old_addresses import compare
+from pagehook.cli.build import exit_at_once
 from pagehook.cli.options import echo_json, echo_problems, json_option, site_option
 from pagehook.cli.progress import progress_bar
 from pagehook.project.folders import Folders
@@ -42,7 +43,7 @@ def command(folders: Folders, as_json: bool, each: bool, against: Path | None) -
         lines = [*(map(str, audit.problems) if each else _grouped_lines(audit.problems))]
         more = " --all lists each one." if len(lines) < len(audit.problems) else ""
         click.echo("\n".join([*lines, f"Found {counted(len(audit.problems), 'problem')}.{more}"]))
-    sys.exit(1 if audit.is_failing else 0)
+    exit_at_once(1 if audit.is_failing else 0)
 
 
 def _grouped_lines(problems: list[Problem]) -> Iterator[str]:
