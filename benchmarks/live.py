@@ -72,13 +72,13 @@ def unpublish(client: Client, root: Path, article: Document) -> Change:
     return _measure(client, root, "article.unpublished", bare, served)
 
 
-class Burst(NamedTuple):
+class BurstResult(NamedTuple):
     seconds: float
     slowest_answer: float
     refused: int
 
 
-def burst(port: int, root: Path, corpus: Corpus, numbers: range, senders: int = 16) -> Burst:
+def burst(port: int, root: Path, corpus: Corpus, numbers: range, senders: int = 16) -> BurstResult:
     articles = [corpus.article(number) for number in numbers]
     requests = [signed("article.published", article=article) for article in articles]
 
@@ -104,4 +104,4 @@ def burst(port: int, root: Path, corpus: Corpus, numbers: range, senders: int = 
     refused = sum(status != 200 for status, _ in answers)
     if missing and not refused:
         raise RuntimeError(f"{len(missing)} accepted pages are not live")
-    return Burst(seconds, max(wait for _, wait in answers), refused)
+    return BurstResult(seconds, max(wait for _, wait in answers), refused)

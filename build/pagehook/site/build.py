@@ -12,6 +12,7 @@ from pagehook.hosts import host_of
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem, SetupError
 from pagehook.site import outgrown, search
+from pagehook.site.bursts import Burst
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.output import Output
 from pagehook.site.disk.ownership import Ownership, remove_our_files
@@ -45,7 +46,7 @@ class Tools(NamedTuple):
     ledger: Ledger
     workers: int
     progress: Progress
-    defers: bool  # report what is slow to prepare, instead of waiting for it
+    is_live: bool  # it waits for a burst to end, but not for what is slow to prepare
 
 
 class Build:
@@ -67,6 +68,7 @@ class Build:
         self.planner.shows_drafts = tools.folders.is_preview
         self.ownership = Ownership(self.records, self.output)
         self.pending = Pending(self.ledger, self.records, self.ownership, self.report)
+        self._has_replaced = False
 
     def run(self, *, scan: bool, catch_up: int | None) -> Report:
         # One that was cut short may have changed the output without saying so to the deploy.
@@ -124,7 +126,8 @@ class Build:
 
     def _read(self, *, scan: bool) -> Iterator[dict[str, Card | None]]:
         """The cards that are new to the plan, in batches, while the workers read on."""
-        catalogue = self.catalogue
+        catalogue, summary = self.catalogue, self.plan.summary
+        burst = Burst(catalogue.serial, summary.serial)
         for done, total in catalogue.scanning(self.tools.workers) if scan else ():
             yield from self._changed_cards()
             self.tools.progress("Reading", done, total)
@@ -135,7 +138,9 @@ class Build:
 
             self.report.problems += Store(self.tools.folders).restore_acknowledged()
         yield from self._changed_cards()
-        if due := self.plan.summary.due_sources(self.now):
+        while self.tools.is_live and burst.goes_on(summary.serial, is_urgent=self._has_replaced):
+            yield from self._changed_cards()
+        if due := summary.due_sources(self.now):
             yield {source: catalogue.card(source) for source in due}
 
     def _changed_cards(self) -> Iterator[dict[str, Card | None]]:
@@ -151,7 +156,7 @@ class Build:
         replaced = self.plan.replaced
         self.planner.plan_cards(cards)
         if self.plan.replaced > replaced:  # a page may be late to show a thing, not to drop it
-            self.pending.catch_up = None
+            self._has_replaced, self.pending.catch_up = True, None
         if self.settings.search:
             search.note_lost_pages(self.plan)
         self.pending.take_up()
@@ -199,7 +204,7 @@ class Build:
         round_ = Round(
             tools.folders,
             self.theme,
-            defers=tools.defers,
+            defers=tools.is_live,
             unbuilt={key for key in records.failed() if not records.file_of(key)},
             identity=self.identity,
             books=(ledger, self.plan),

@@ -18,9 +18,7 @@ from pagehook.site.report import Report
 
 log = logging.getLogger("pagehook")
 
-_BURST = 3  # changes during one build
-_QUIET_SECONDS = 0.05
-_GATHER_SECONDS = (1, 10)  # the bounds of the longest wait for a burst to end
+_POLL_SECONDS, _GIVE_WAY_SECONDS = 0.05, 10
 _BUILD_SECONDS = 1800  # the next build resumes one that was stopped
 _PAGES_PER_PROCESS = 2000  # only its end gives back the memory that large builds took
 
@@ -46,8 +44,7 @@ class LiveBuilder(ReportedTask):
         self._preparer = Preparer(folders, self.nudge)
         self._indexer = IndexTask(folders, health, self.nudge)
         self._lock = threading.Lock()
-        self._changes = 0
-        self._last_seconds = 0.0
+        self._has_news = False
         self._rendered = 0  # by the present process
         self._catch_up = CatchUp()
         self._scan = self._look = True
@@ -69,7 +66,7 @@ class LiveBuilder(ReportedTask):
     def nudge(self, look: bool = False) -> None:
         """`look` if more than content may have changed."""
         with self._lock:
-            self._changes += 1
+            self._has_news = True
             self._look |= look
         super().nudge()
 
@@ -80,7 +77,7 @@ class LiveBuilder(ReportedTask):
         if self._next_due and build_time() >= self._next_due:
             self._next_due = None
             self.nudge(look=True)
-        if self._changes or self._look or self._catch_up.is_due:
+        if self._has_news or self._look or self._catch_up.is_due:
             self._build()
         elif self._needs_new_process():  # after a quiet second
             self.worker.rest()
@@ -93,32 +90,21 @@ class LiveBuilder(ReportedTask):
         """Not while the settings may be broken: only this one knows the last good ones."""
         return self._rendered > _PAGES_PER_PROCESS and all(error.file for error in self.errors)
 
-    def _let_burst_gather(self) -> None:
-        """A lone delivery is built at once. Only when they pile up is it worth waiting for more."""
-        # Each build redoes the same hubs and neighbours, so few large ones finish sooner.
-        shortest, longest = _GATHER_SECONDS
-        deadline = time.monotonic() + min(max(shortest, 3 * self._last_seconds), longest)
-        seen = _BURST - 1
-        while self._changes > seen and time.monotonic() < deadline:
-            seen = self._changes
-            time.sleep(_QUIET_SECONDS)
-
     def _give_way(self) -> None:
-        first, deadline = self._after, time.monotonic() + _GATHER_SECONDS[1]
+        first, deadline = self._after, time.monotonic() + _GIVE_WAY_SECONDS
         while first and first.behind_seconds and not first.backoff.failures:
             if time.monotonic() > deadline:
                 return
-            time.sleep(_QUIET_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def _build(self) -> None:
         self._give_way()
-        self._let_burst_gather()
         with self._lock:
-            share = self._catch_up.share(has_news=bool(self._changes))
-            scan, look, self._changes, self._look = self._scan, self._look, 0, False
+            share = self._catch_up.share(has_news=self._has_news)
+            scan, look, self._has_news, self._look = self._scan, self._look, False, False
         started = time.monotonic()
         report = self.worker.call(jobs.build, self._folders, scan=scan, look=look, catch_up=share)
-        self._scan, self._last_seconds = False, report.seconds
+        self._scan = False
         self._rendered += report.rendered
         self._catch_up.built(report)
         if report.is_lagging:
