@@ -93,7 +93,7 @@ def burst(port: int, root: Path, corpus: Corpus, numbers: range, senders: int = 
     started = time.perf_counter()
     with ThreadPoolExecutor(senders) as pool:
         answers = [answer for share in pool.map(send, range(senders)) for answer in share]
-    Client(port).wait_until_idle()
+    Client(port).wait_until_idle(0.05)  # asking more often would take a core from the build
     seconds = time.perf_counter() - started
     missing = [
         article

@@ -94,8 +94,8 @@ class Client:
         document: Document = json.loads(answer)
         return document
 
-    def wait_until_idle(self) -> None:
-        wait_for(lambda: b'"build":{"state":"ok"' in self.request("/healthz")[1], 0.01)
+    def wait_until_idle(self, pause: float = 0.01) -> None:
+        wait_for(lambda: b'"build":{"state":"ok"' in self.request("/healthz")[1], pause)
 
 
 @contextmanager

@@ -100,7 +100,7 @@ def test_a_file_above_that_cannot_be_reached_publishes_nothing(posts):
 
 
 def test_what_is_remembered_of_an_old_folder_lasts_only_until_it_changes(posts, monkeypatch):
-    monkeypatch.setattr(cascades, "CLOCK_TICK_NS", 20_000_000)
+    monkeypatch.setattr("pagehook.system.files._CLOCK_TICK_NS", 20_000_000)
     index = posts.folders.content / "pages/posts/_index.md"
     for text in (None, HIDDEN, "# Posts", HIDDEN):
         if text:

@@ -1,4 +1,5 @@
 import re
+import time
 from pathlib import Path
 
 import msgspec
@@ -78,3 +79,14 @@ def test_types_to_review_in_one_pair_of_quotes_are_held(site):
 def test_a_pasted_secret_is_read(site, typed):
     site.write(".env", f"\ufeffPAGEHOOK_A_SECRET={typed}\r\n")
     assert read_secret(site.folders, "PAGEHOOK_A_SECRET") == "sesame"
+
+
+def test_a_running_program_sees_an_edit_of_settings_that_were_long_unchanged(site, monkeypatch):
+    monkeypatch.setattr("pagehook.system.files._CLOCK_TICK_NS", 20_000_000)
+    site.configure("history = 3")
+    time.sleep(0.05)
+    current = site.receiver.settings
+    assert current.get() is current.get()
+    for number in (4, 5, 6):
+        site.configure(f"history = {number}")
+        assert current.get().history == number

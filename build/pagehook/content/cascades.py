@@ -12,10 +12,8 @@ from pagehook.content.model.markers import UNMARKED, Marks
 from pagehook.content.model.page_names import split_page_name
 from pagehook.project import limits
 from pagehook.project.folders import Folders
-from pagehook.system.files import stamp_of
+from pagehook.system.files import is_settled, stamp_of
 
-# A file or folder this fresh could change again without its stamp changing.
-CLOCK_TICK_NS = 2_000_000_000
 _DATA = tuple(f".11tydata.{extension}" for extension in ("json", "js", "cjs", "mjs"))
 
 
@@ -54,7 +52,7 @@ def _stamp(path: str) -> int:
         stat = os.stat(path)
     except OSError:
         return now
-    return stamp_of(stat) if stat.st_ctime_ns < now - CLOCK_TICK_NS else now
+    return stamp_of(stat) if is_settled(stat) else now
 
 
 @lru_cache(maxsize=256)

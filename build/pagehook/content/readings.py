@@ -1,7 +1,6 @@
 """Reading one source for the catalogue: its card, or what is wrong with it."""
 
 import os
-import time
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import xor
@@ -10,7 +9,7 @@ from stat import S_ISREG
 import msgspec
 
 from pagehook.content.acknowledged import Acknowledged
-from pagehook.content.cascades import CLOCK_TICK_NS, files_above, inherited_marks
+from pagehook.content.cascades import files_above, inherited_marks
 from pagehook.content.model.cards import ArticleCard, Card, ValueCard, encode
 from pagehook.content.model.markers import Marks
 from pagehook.content.model.schedule import build_time
@@ -21,7 +20,7 @@ from pagehook.content.sources import MOVES, is_article, is_draft_file, read_card
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
-from pagehook.system.files import NOT_A_FILE, obstacle, stamp_of, why_unreadable
+from pagehook.system.files import NOT_A_FILE, is_settled, obstacle, stamp_of, why_unreadable
 
 _UNDONE = (
     "would undo what was delivered, so it is not used. "
@@ -96,7 +95,7 @@ def _read(
     folders: Folders, source: str, files: set[str], acknowledged: Acknowledged | None
 ) -> Reading:
     stats = _stats_of(folders, files)
-    settled = all(stat.st_ctime_ns < time.time_ns() - CLOCK_TICK_NS for stat in stats.values())
+    settled = all(map(is_settled, stats.values()))
     is_page = source.startswith("pages/")
     marking = list(files_above(folders, stats)) if is_page else []
     inherited = inherited_marks(folders, stats) if marking else {}

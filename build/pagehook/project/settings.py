@@ -27,6 +27,7 @@ from pagehook.project.folders import Folders
 from pagehook.project.languages import fallbacks, language_tag
 from pagehook.project.problems import ContentError, SetupError
 from pagehook.project.senders import SenderSettings, check_senders, require_kinds
+from pagehook.system.files import is_settled, stamp_of
 
 HostName = Literal[
     "portable", "cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy", "apache"
@@ -435,13 +436,16 @@ class CurrentSettings:
         self._path = folders.settings
         self._settings = load_settings(folders)
         self._data = b""
+        self._stamp: int | None = None
 
     def get(self) -> Settings:
         try:
-            data = self._path.read_bytes()
-            if data != self._data:
-                self._data = data
-                self._settings = parse_settings(data)
+            if stamp_of(stat := self._path.stat()) != self._stamp:
+                is_final, data = is_settled(stat), self._path.read_bytes()
+                if data != self._data:
+                    self._data = data
+                    self._settings = parse_settings(data)
+                self._stamp = stamp_of(stat) if is_final else None
         except OSError:
             pass  # an editor is replacing the file
         except SetupError as error:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from errno import EACCES
@@ -12,6 +13,7 @@ from stat import S_ISDIR, S_ISREG
 TEMPORARY = ".pagehook-tmp-"
 DANGLING = "cannot be read: it is a link to something that does not exist"
 NOT_A_FILE = "cannot be read: it is a pipe, socket or device, not a file"
+_CLOCK_TICK_NS = 2_000_000_000
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
@@ -101,6 +103,11 @@ def is_temporary(file: str) -> bool:
 def stamp_of(stat: os.stat_result) -> int:
     # The change time catches tools that preserve the modification time.
     return hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
+
+
+def is_settled(stat: os.stat_result) -> bool:
+    """A fresher file or folder could change again without its stamp changing."""
+    return stat.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS
 
 
 def replace_file(

@@ -63,7 +63,7 @@ class Watcher:
 
     def _events(
         self, folders: Iterable[Path], stop: threading.Event, *, recursive: bool
-    ) -> Iterable[set[Path]]:
+    ) -> Iterable[set[str]]:
         for changes in watchfiles.watch(
             *folders,
             watch_filter=None,
@@ -76,12 +76,13 @@ class Watcher:
             raise_interrupt=False,
             ignore_permission_denied=True,  # the scan reports such a folder
         ):
-            yield {Path(path) for _, path in changes}
+            yield {path for _, path in changes}
 
     def _watch_root(self) -> None:
         """The folder, not the settings file: an editor replaces that with another."""
         folders = self._folders
-        for paths in self._events([folders.root], self._stopped, recursive=False):
+        for names in self._events([folders.root], self._stopped, recursive=False):
+            paths = set(map(Path, names))
             if paths & {folders.content, folders.templates}:
                 self._restart.set()
             if folders.settings in paths:
@@ -97,13 +98,14 @@ class Watcher:
         else:
             self._store.acknowledged.catch_up()
         content, templates = self._folders.content.resolve(), self._folders.templates.resolve()
+        top = f"{content}/"
         watched = [content, *([templates] if templates.is_dir() else [])]
         self._next_scan = self._next_scan or time.monotonic()
         for number, paths in enumerate(self._events(watched, self._restart, recursive=True)):
-            names = [p.relative_to(content).as_posix() for p in paths if p.is_relative_to(content)]
+            names = [path.removeprefix(top) for path in paths if path.startswith(top)]
             files = [name for name in names if not any(map(is_ignored, name.split("/")))]
             # The first scan covers edits made before the watch began.
-            if number == 0 or any(self._may_be_folder(content, file) for file in files):
+            if number == 0 or any(self._may_be_folder(top, file) for file in files):
                 self._next_scan = time.monotonic()
             elif files:
                 self._catalogue.database.mending(partial(self._refresh, files))
@@ -116,10 +118,12 @@ class Watcher:
         log_all(self._store.restore_acknowledged())
         self._on_change(False)  # even if none is unseen: another process may have stored them
 
-    def _may_be_folder(self, content: Path, name: str) -> bool:
+    def _may_be_folder(self, top: str, name: str) -> bool:
         """A folder that is moved in or out sends no events for its files."""
-        if os.path.lexists(content / name):
-            return not os.path.isfile(content / name)  # and only a scan reports a bad entry
+        if os.path.isfile(top + name):
+            return False
+        if os.path.lexists(top + name):
+            return True  # and only a scan reports a bad entry
         return not Path(name).suffix and not self._catalogue.files_of(source_of(name) or "")
 
     def _scan(self) -> None:
