@@ -11,6 +11,8 @@ from benchmarks import corpus, hugo
 from benchmarks.processes import PAGEHOOK, timed
 
 BUILD = (PAGEHOOK, "build")
+PAGES = 15_000
+NEW = 10_000_000  # article numbers that no corpus reaches
 
 
 class Bench:

@@ -17,9 +17,9 @@ from unittest.mock import patch
 import boto3
 
 from benchmarks import corpus
-from benchmarks.bench import BUILD, Bench
+from benchmarks.bench import BUILD, NEW, Bench
+from benchmarks.goals import within
 from benchmarks.processes import PAGEHOOK, Client, serving, timed, wait_for
-from benchmarks.targets import _within
 from pagehook.hosts.deploy.manifest import MANIFEST_FILE, Manifest, hashed_name
 from pagehook.project.folders import Folders
 from pagehook.project.settings import load_settings
@@ -42,14 +42,14 @@ _ACCOUNT = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-_numbers = count(10_000_000)  # of articles that no corpus has
+_numbers = count(NEW)
 
 
 def deploys(bench: Bench) -> None:
     small, large = sites = [_site(bench, pages) for pages in (SMALL, LARGE)]
     time.sleep(2)  # a build reads very new files twice
     cold = bench.cold_build(large)
-    _within(f"`check`, {LARGE:,} pages", timed(_CHECK, large), "cold", cold, 0.25)
+    within(f"`check`, {LARGE:,} pages", timed(_CHECK, large), "cold", cold, 0.25)
 
     def after_one_more(command: tuple[str, str]) -> float:
         corpus.store(large, bench.corpus.newest(next(_numbers)))
@@ -62,7 +62,7 @@ def deploys(bench: Bench) -> None:
         lambda _: timed(_DEPLOY, large),  # so that the next has just its own article to send
         lambda _: after_one_more(_DEPLOY),
     )
-    _within(f"`deploy` of one article, {LARGE:,} pages", deploy, "its `build`", build, 1.3)
+    within(f"`deploy` of one article, {LARGE:,} pages", deploy, "its `build`", build, 1.3)
     _flat("a folder", *(_until_deployed(bench, s, partial(_in_folder, s), 9, 0.1) for s in sites))
 
     with _s3() as s3:
@@ -91,12 +91,12 @@ def _check_fresh_clone(site: Path) -> None:
     """It has to build first, which counts as over when the last file is written."""
     seconds, ended_at = timed(_CHECK, site), time.time()
     added = ended_at - max(stat.st_mtime for _, stat in walk(str(site / "site_output")))
-    _within("`check` in a fresh clone, after its build", added, "that build", seconds - added, 0.25)
+    within("`check` in a fresh clone, after its build", added, "that build", seconds - added, 0.25)
 
 
 def _flat(target: str, small: float, large: float) -> None:
     work = f"POST until page and hub are in {target}, {LARGE:,} pages"
-    _within(work, large, f"{SMALL:,} pages", small, 1.5)
+    within(work, large, f"{SMALL:,} pages", small, 1.5)
 
 
 def _until_deployed(

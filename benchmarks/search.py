@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus, live
-from benchmarks.bench import BUILD, Bench, duration, row
+from benchmarks.bench import BUILD, NEW, PAGES, Bench, duration, row
+from benchmarks.goals import goal, within
 from benchmarks.processes import Client, serving, timed, wait_for
-from benchmarks.targets import _NEW, PAGES, _goal, _within
 from pagehook.project.documents import Document
 from pagehook.project.folders import Folders
 from pagehook.site.builder import Builder
@@ -20,7 +20,7 @@ _CHANGES = 9
 def search(bench: Bench) -> None:
     site = bench.site(PAGES)
     with serving(site) as (client, _):
-        without = _changes(bench, client, site, _NEW)
+        without = _changes(bench, client, site, NEW)
     corpus.start_site(site, "search = true")
     Builder(Folders(site)).build()  # the pages alone, so that the next build only indexes
     whole = timed(BUILD, site)
@@ -32,19 +32,19 @@ def search(bench: Bench) -> None:
     def beside_whole(seconds: float) -> tuple[str, str, str]:
         return duration(seconds), f"a whole index {duration(whole)}", f"{whole / seconds:.1f}x"
 
-    added = median(build_after(bench.corpus.newest(2 * _NEW + run)) for run in range(bench.runs))
+    added = median(build_after(bench.corpus.newest(2 * NEW + run)) for run in range(bench.runs))
     work = "Search: `build` after one new article, 15,000 pages"
-    _goal(work, *beside_whole(added), "10x", whole / added >= 10)
+    goal(work, *beside_whole(added), "10x", whole / added >= 10)
     old = bench.corpus.article(0)
     edited = build_after(old | {"copy": old["copy"] | {"directAnswer": "Edited."}})
     row("Search: `build` after an edit of one old page", *beside_whole(edited), "", "")
 
     with serving(site) as (client, _):
-        articles = (bench.corpus.newest(3 * _NEW + run) for run in range(bench.runs))
+        articles = (bench.corpus.newest(3 * NEW + run) for run in range(bench.runs))
         found = median(_until_searchable(client, article) for article in articles)
-        _goal("Search: POST until searchable", duration(found), "", "", "3 s", found <= 3)
-        for work, seconds in _changes(bench, client, site, 4 * _NEW).items():
-            _within(f"Search: {work}, while indexing", seconds, "search off", without[work], 1.5)
+        goal("Search: POST until searchable", duration(found), "", "", "3 s", found <= 3)
+        for work, seconds in _changes(bench, client, site, 4 * NEW).items():
+            within(f"Search: {work}, while indexing", seconds, "search off", without[work], 1.5)
 
 
 def _changes(bench: Bench, client: Client, site: Path, first: int) -> dict[str, float]:

@@ -7,31 +7,14 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus, hugo, live, senders
-from benchmarks.bench import BUILD, Bench, duration, row
+from benchmarks.bench import BUILD, NEW, PAGES, Bench, duration
 from benchmarks.desk import Editor
+from benchmarks.goals import goal, times_hugo, within
 from benchmarks.processes import PAGEHOOK, Client, peak_memory, serving, timed
 from pagehook.content.model.record import article_file
 from pagehook.project.documents import Document
 
-PAGES = 15_000
 _DELIVERIES = 15
-_NEW = 10_000_000  # article numbers that no corpus reaches
-
-
-def _goal(work: str, ours: str, beside: str, ratio: str, target: str, met: bool) -> None:
-    row(work, ours, beside, ratio, target, "met" if met else "**missed**")
-
-
-def _times_hugo(work: str, ours: float, theirs: float, goal: int) -> None:
-    ratio = theirs / ours
-    _goal(
-        work, duration(ours), f"Hugo {duration(theirs)}", f"{ratio:.2f}x", f"{goal}x", ratio >= goal
-    )
-
-
-def _within(work: str, ours: float, name: str, other: float, most: float) -> None:
-    beside, ratio = f"{name} {duration(other)}", ours / other
-    _goal(work, duration(ours), beside, f"{ratio:.2f}x the time", f"at most {most}x", ratio <= most)
 
 
 def beside_hugo(bench: Bench) -> None:
@@ -40,36 +23,36 @@ def beside_hugo(bench: Bench) -> None:
     bench.cold, bench.hugo_cold = bench.alternating(
         lambda _: bench.cold_build(site), lambda _: timed(command, bench.make_cold(theirs))
     )
-    _times_hugo("Cold build, 15,000 pages", bench.cold, bench.hugo_cold, 2)
+    times_hugo("Cold build, 15,000 pages", bench.cold, bench.hugo_cold, 2)
     memory, hugo_memory = peak_memory(BUILD, bench.make_cold(site)), peak_memory(command, theirs)
     share = memory / hugo_memory
     figures = (f"{memory:.0f} MiB", f"Hugo {hugo_memory:.0f} MiB", f"{share:.2f} of it")
-    _goal("Its peak memory", *figures, "0.25", share <= 0.25)
+    goal("Its peak memory", *figures, "0.25", share <= 0.25)
 
     def one_more(run: int) -> float:
-        corpus.store(site, bench.corpus.newest(_NEW + run))
+        corpus.store(site, bench.corpus.newest(NEW + run))
         return timed(BUILD, site)
 
     def one_more_for_hugo(run: int) -> float:
-        hugo.store(theirs, bench.corpus.newest(_NEW + run))
+        hugo.store(theirs, bench.corpus.newest(NEW + run))
         return timed(command, theirs)
 
     ours, other = bench.alternating(one_more, one_more_for_hugo)
-    _times_hugo("One new article, from a new process", ours, min(other, bench.hugo_cold), 25)
+    times_hugo("One new article, from a new process", ours, min(other, bench.hugo_cold), 25)
 
     def template_edit(run: int) -> float:
         (site / "templates").mkdir(exist_ok=True)
         (site / "templates/footer.html").write_text(f"<footer>Edit {run}</footer>")
         return timed(BUILD, site)
 
-    _within("A template edit", bench.alternating(template_edit)[0], "cold", bench.cold, 1)
+    within("A template edit", bench.alternating(template_edit)[0], "cold", bench.cold, 1)
 
-    articles = [bench.corpus.newest(2 * _NEW + number) for number in range(_DELIVERIES)]
+    articles = [bench.corpus.newest(2 * NEW + number) for number in range(_DELIVERIES)]
     with serving(site) as (client, _):
         ours = median(live.new_article(client, site, article).seconds for article in articles)
     with hugo.watching(theirs):
         other = median(hugo.new_article(theirs, article) for article in articles[: bench.runs])
-    _times_hugo("Signed POST until page and hub are served", ours, other, 100)
+    times_hugo("Signed POST until page and hub are served", ours, other, 100)
 
 
 def burst(bench: Bench) -> None:
@@ -77,10 +60,10 @@ def burst(bench: Bench) -> None:
     with serving(site) as (client, _):
         result = live.burst(client.port, site, bench.corpus, range(5000))
     if bench.hugo_cold:
-        _within("5,000 articles from 16 senders", result.seconds, "Hugo cold", bench.hugo_cold, 1.5)
+        within("5,000 articles from 16 senders", result.seconds, "Hugo cold", bench.hugo_cold, 1.5)
     answers = f"{duration(result.slowest_answer)}, {result.refused} refused"
     met = result.slowest_answer <= 1 and not result.refused
-    _goal(
+    goal(
         "Its slowest answer",
         answers,
         f"all live in {duration(result.seconds)}",
@@ -91,7 +74,7 @@ def burst(bench: Bench) -> None:
 
 
 def new_type(bench: Bench) -> None:
-    site, articles = bench.site(PAGES), map(bench.corpus.newest, count(6 * _NEW))
+    site, articles = bench.site(PAGES), map(bench.corpus.newest, count(6 * NEW))
 
     def first_of(name: str) -> Document:
         article, kind = next(articles), {"key": name, "name": name.title(), "path": f"/{name}"}
@@ -102,12 +85,12 @@ def new_type(bench: Bench) -> None:
         other = median(live.new_article(client, site, next(articles)).seconds for _ in runs)
         names = ("notes", "reviews", "tools")  # the header lists six types
         first = median(live.new_article(client, site, first_of(name)).seconds for name in names)
-    _within("The first article of a new type", first, "any other", other, 1.5)
+    within("The first article of a new type", first, "any other", other, 1.5)
 
 
 def flatness(bench: Bench) -> None:
     def new_articles(site: Path, client: Client) -> list[live.Change]:
-        articles = (bench.corpus.newest(_NEW + number) for number in range(_DELIVERIES))
+        articles = (bench.corpus.newest(NEW + number) for number in range(_DELIVERIES))
         return [live.new_article(client, site, article) for article in articles]
 
     site = bench.site(1500)
@@ -125,11 +108,11 @@ def flatness(bench: Bench) -> None:
         editor.request("/articles")  # which waits until the desk has read the catalogue
         added = new_articles(site, client)
         large, files = median(change.seconds for change in added), max(c.files for c in added)
-        _within("The same at 100,000 pages", large, "1,500 pages", small, 1.5)
-        _goal("Most files that one of those wrote", str(files), "", "", "80", files <= 80)
+        within("The same at 100,000 pages", large, "1,500 pages", small, 1.5)
+        goal("Most files that one of those wrote", str(files), "", "", "80", files <= 80)
         for work, change in changes.items():
             seconds = median(change(client, site, by_age.pop(0)).seconds for _ in range(7))
-            _within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
+            within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
         _at_the_desk(bench, client, editor, by_age, large)
 
 
@@ -137,7 +120,7 @@ def _at_the_desk(
     bench: Bench, client: Client, editor: Editor, articles: list[Document], delivery: float
 ) -> None:
     def quick(work: str, seconds: float) -> None:
-        _goal(f"Desk: {work}, 100,000 pages", duration(seconds), "", "", "200 ms", seconds <= 0.2)
+        goal(f"Desk: {work}, 100,000 pages", duration(seconds), "", "", "200 ms", seconds <= 0.2)
 
     file = article_file(articles[-1]["id"])
     for work, path in {
@@ -151,7 +134,7 @@ def _at_the_desk(
     saves = [editor.retitle(client, articles.pop()) for _ in range(7)]
     quick("a save", median(answered for answered, _ in saves))
     served = median(served for _, served in saves)
-    _within("Desk: a save until it is served", served, "a new article", delivery, 1)
+    within("Desk: a save until it is served", served, "a new article", delivery, 1)
 
     def answers(first: int) -> float:
         seconds = []
@@ -162,16 +145,16 @@ def _at_the_desk(
             client.wait_until_idle()
         return median(seconds)
 
-    alone = answers(3 * _NEW)
+    alone = answers(3 * NEW)
     with editor.searching():
-        beside = answers(4 * _NEW)
-    _within("A delivery's answer while the desk is busy", beside, "idle", alone, 1.5)
+        beside = answers(4 * NEW)
+    within("A delivery's answer while the desk is busy", beside, "idle", alone, 1.5)
 
 
 def other_senders(bench: Bench) -> None:
     site = bench.site(PAGES)
     senders.connect(site)
-    numbers = count(5 * _NEW - 5 * _NEW % len(corpus.TYPES), len(corpus.TYPES))  # all in /answers
+    numbers = count(5 * NEW - 5 * NEW % len(corpus.TYPES), len(corpus.TYPES))  # all in /answers
     alone: Document = {"translations": {}}
     articles = (bench.corpus.newest(number) | alone for number in numbers)
     with serving(site) as (client, _):
@@ -179,7 +162,7 @@ def other_senders(bench: Bench) -> None:
         first = median(live.new_article(client, site, next(articles)).seconds for _ in runs)
         for name in senders.PAYLOADS:
             seconds = median(senders.until_served(client, site, name, next(articles)) for _ in runs)
-            _within(f"POST until served, as {name}", seconds, "AutoPSEO", first, 1.5)
+            within(f"POST until served, as {name}", seconds, "AutoPSEO", first, 1.5)
 
     site, sync = bench.site(0), (PAGEHOOK, "sync", "ghost")
     with senders.content_api(list(map(bench.corpus.article, range(5000)))) as origin:
@@ -191,7 +174,7 @@ def other_senders(bench: Bench) -> None:
         seconds = timed(sync, site)
     written = len(_stamps(site).items() ^ before.items())
     figures = (duration(seconds), f"the first {duration(imported)}", f"{written} files written")
-    _goal("A sync of 5,000 unchanged posts", *figures, "none", not written)
+    goal("A sync of 5,000 unchanged posts", *figures, "none", not written)
 
 
 def _stamps(site: Path) -> dict[Path, int]:
@@ -203,9 +186,9 @@ def large(bench: Bench) -> None:
     site = bench.site(10 * PAGES)
     seconds = bench.cold_build(site)
     if bench.cold:
-        _within("Cold build, 150,000 pages", seconds, "15,000 pages", bench.cold, 10.5)
+        within("Cold build, 150,000 pages", seconds, "15,000 pages", bench.cold, 10.5)
     memory = peak_memory(BUILD, bench.make_cold(site))
-    _goal(
+    goal(
         "Its peak memory",
         f"{memory:.0f} MiB",
         f"in {duration(seconds)}",
@@ -215,5 +198,4 @@ def large(bench: Bench) -> None:
     )
 
 
-HEADER = ("Work", "Pagehook", "Beside", "Ratio", "Goal", "")
 GROUPS = (beside_hugo, burst, new_type, flatness, other_senders, large)

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,31 +10,13 @@ from statistics import median
 
 from PIL import Image
 
-from benchmarks import corpus, live
-from benchmarks.bench import BUILD, Bench, duration, row
+from benchmarks import corpus, live, markdown
+from benchmarks.bench import BUILD, NEW, Bench, duration, row
 from benchmarks.corpus import Corpus
 from benchmarks.processes import PAGEHOOK, memory_of, serving, timed
 from pagehook.project.documents import Document
 
 _LANGUAGES = "en de fr es pt it nl pl sv da fi cs tr ru ar zh ja ko hi he"
-_NEW = 10_000_000
-
-
-def _markdown(root: Path, articles: int) -> None:
-    corpus.start_site(root)
-    marks = {"</?strong>": "**", "</?em>": "*", "</?code>": "`", "<li>": "- ", "</li>": "\n"}
-    marks |= {'<a href="(.*?)">(.*?)</a>': r"[\2](\1)", "</p>|</ul>": "\n\n", "<p>|<ul>": ""}
-    for article in map(Corpus().article, range(articles)):
-        for suffix, copy in {"": article["copy"], **article["translations"]}.items():
-            body = "".join(f"## {s['heading']}\n\n{s['bodyHtml']}" for s in copy["sections"])
-            for pattern, mark in marks.items():
-                body = re.sub(pattern, mark, body)
-            front = {"title": copy["title"], "answer": copy["directAnswer"]}
-            front |= {"date": article["datePublished"], "category": article["category"]}
-            file = root / f"content/pages{article['path']}{suffix and '.'}{suffix}.md"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            head = "".join(f"{key}: {value}\n" for key, value in front.items())
-            file.write_text(f"---\n{head}---\n{body}", "utf-8")
 
 
 def _varied(change: Callable[[Path, Document], None], root: Path, articles: int) -> None:
@@ -89,7 +70,7 @@ def _plain(given: Corpus, settings: str = "") -> Callable[[Path, int], object]:
 
 _SHAPES: dict[str, tuple[Callable[[Path, int], object], tuple[int, int]]] = {
     "{:,} articles in 3 languages": (_plain(Corpus(seed=2)), (50, 5000)),
-    "{:,} in Markdown": (_markdown, (50, 2000)),
+    "{:,} in Markdown": (markdown.write_site, (50, 2000)),
     "{:,} of imported HTML": (partial(_varied, _imported), (50, 2000)),
     "{:,} in 20 languages": (_plain(Corpus(tuple(_LANGUAGES.split()))), (50, 750)),
     "{:,} in 5,000 categories, 1 language": (_plain(Corpus(("en",), 5000)), (500, 20_000)),
@@ -108,11 +89,11 @@ def shapes(bench: Bench) -> None:
     for label, (fill, sizes) in _SHAPES.items():
         for size in sizes:
             site = bench.fresh("site", lambda root: fill(root, size))  # noqa: B023 (called at once)
-            corpus.store(site, bench.corpus.newest(_NEW - 1))  # so that no language is new below
+            corpus.store(site, bench.corpus.newest(NEW - 1))  # so that no language is new below
             cold = bench.cold_build(site)
-            corpus.store(site, bench.corpus.newest(_NEW))
+            corpus.store(site, bench.corpus.newest(NEW))
             one_more = timed(BUILD, site)
-            articles = [bench.corpus.newest(_NEW + number) for number in range(1, 8)]
+            articles = [bench.corpus.newest(NEW + number) for number in range(1, 8)]
             with serving(site) as (client, _):
                 added = median(live.new_article(client, site, a).seconds for a in articles)
                 moved = median(live.move(client, site, a).seconds for a in articles)
@@ -140,7 +121,7 @@ def _time_commands(bench: Bench, articles: int) -> dict[str, float]:
         return timed([PAGEHOOK, *line.split()], site, check=False)
 
     times = {"`deploy` to a folder, the first": run("deploy")}
-    corpus.store(site, bench.corpus.newest(_NEW))
+    corpus.store(site, bench.corpus.newest(NEW))
     times["`deploy`, one new article"] = run("deploy")
     times["`init`"] = run(f"init new-{articles} --base-url https://example.com")
     lines = ("--help", "build", "check", "status", f"status {path}", f"edit {path} --diff")
@@ -173,7 +154,7 @@ def memory(bench: Bench) -> None:
             if end == 2000 or end % 10_000 == 0:
                 time.sleep(3)  # the builder's process is renewed once it is idle
                 for number in range(end, end + 20):  # and these warm it up again
-                    live.new_article(client, site, bench.corpus.newest(_NEW + number))
+                    live.new_article(client, site, bench.corpus.newest(NEW + number))
                 row(f"{end:,}", f"{memory_of(pid):.0f} MiB")
 
 
