@@ -19,7 +19,7 @@ SKIPPED = ("/functions/sum", "/answers/node_modules/a/b", "/functions/node_modul
 
 def build(root, host, prefix):
     redirects = {ODD: "/answers/one", "/out": "https://example.org/a$1%20b?c=d#e"}
-    redirects |= {"/star*": "/answers/one", "/:name": "/answers/one", "/p.html": "/answers/one"}
+    redirects |= {"/star*": "/answers/one", "/p.html": "/answers/one"}
     redirects |= {"/old/post/": "/answers/one"}
     table = "\n".join(f"'{source}' = '{target}'" for source, target in redirects.items())
     site = Site(root, f'host = "{host}"\n[redirects]\n{table}', f"https://example.com{prefix}")
@@ -29,7 +29,7 @@ def build(root, host, prefix):
         site.publish(article(f"skipped{number}", path=path))
     for number, path in enumerate(("/日/a/b", "/answers/日/a")):
         site.publish(article(f"deep{number}", path=path))
-    site.page("guides/own.md", "---\naliases: [/2020/own/]\n---\n# Own\nText")
+    site.page("guides/own.md", "---\naliases: [/2020/own/, '/:name']\n---\n# Own\nText")
     for file in ("demo/index.html", "proof.html", "a.js", "a.webp", "a.csv", ".well-known/a.txt"):
         site.write(f"templates/static/{file}", f"This is {file}")
     site.publish(article("child", path="/answers/one/child"))

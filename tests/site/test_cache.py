@@ -127,7 +127,8 @@ def test_truncating_the_databases_does_not_kill_serve(site, serve, suffix):
         eventually(lambda item=item: server.send("article.published", article=item)[0] == 200)
         meanwhile.join()
         server.get("/answers/one")
-    server.publish(article("last"))
+    # The builder may still be making the cache anew, and a sender tries again after a 503.
+    eventually(lambda: server.send("article.published", article=article("last"))[0] == 200)
     server.shows("/answers/last")
     server.settle()
     site.assert_equals_clean_build()
