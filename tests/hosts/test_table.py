@@ -109,7 +109,7 @@ def requests(site, host, prefix, port, remapped):
         "/answers/old/sub": "/answers/sub",
         "/answers/Case": "/answers/case",
         "/p.html": "/answers/one",
-        "/%3Aname": "/answers/one",
+        "/%3Aname": "/guides/own",
         quote(ODD, safe="/()"): "/answers/one",
         quote("/answers/旧"): quote("/answers/日本"),
     }
