@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 
+from pagehook.admin import check_pages
 from pagehook.admin.check import check
 from support import article, copy
 
@@ -127,3 +128,21 @@ def test_an_unknown_shortcode_is_named_with_its_line(site):
     assert "a.md:6: the shortcode chart" in output
     assert "b.html:5: the shortcode map" in output
     assert "shortcode code" not in output
+
+
+def test_only_sources_with_more_than_plain_text_are_read_again(site, monkeypatch):
+    site.publish(article("plain", body='<p>See <a href="/answers/odd">this</a>.</p>'))
+    site.publish(article("odd", body='<p><a href="javascript:x()">A plain paragraph</a></p>'))
+    site.publish(article("laid", layout="wide"))
+    read, read_article = [], check_pages.read_article
+
+    def noting(folders, source, *more):
+        read.append(source)
+        return read_article(folders, source, *more)
+
+    monkeypatch.setattr(check_pages, "read_article", noting)
+    assert [problem.message for problem in check(site.folders).problems] == [
+        "/answers/laid has the usual layout, since you have added no templates/wide.html",
+        "/answers/odd lost this to the sanitiser: <a href>",
+    ]
+    assert read == ["articles/laid.json", "articles/odd.json"]

@@ -45,16 +45,20 @@ def check(folders: Folders, progress: Progress = lambda phase, done, total: None
     problems.update(old_translations(Catalogue(folders), settings))
     reader = SiteReader(built.records.plan, settings)
     problems.update(untranslated_names(reader, settings, pages), lost_featured(reader, settings))
-    problems.update(_in_pages(folders, targets, pages, progress))
+    problems.update(_in_pages(folders, targets, pages, built.unusual(), progress))
     return Audit(report.problems + sorted(problems), robots_advice(settings))
 
 
 def _in_pages(
-    folders: Folders, targets: LinkTargets, pages: list[Page | Listing], progress: Progress
+    folders: Folders,
+    targets: LinkTargets,
+    pages: list[Page | Listing],
+    unusual: set[str],
+    progress: Progress,
 ) -> Iterator[Problem]:
     templates = set(load_theme(folders).templates)
     sound = targets.sound_links(page.address for page in pages)
-    examiner = Examiner(folders, targets.settings, templates, sound)
+    examiner = Examiner(folders, targets.settings, templates, sound, unusual)
     batches = batched(sorted(pages, key=lambda page: page.origin()), _BATCH)
     workers = min(len(batches), available_workers() + _SPARE_WORKERS)
     results = spread(examiner.examine, batches, max(workers, 1))

@@ -50,13 +50,15 @@ class Examiner:
     settings: Settings
     templates: Container[str]
     sound: set[bytes]  # links that are known to work, as the site writes them
+    unusual: set[str]  # the keys of the pages in whose sources there may be something to find
 
     def examine(self, pages: Sequence[Page | Listing]) -> list[Examined]:
         """The languages of an article share one read if they come in a row."""
         output, found = Output(self.folders, self.settings), []
         for _, group in groupby(pages, lambda page: page.origin()):
             editions = list(group)
-            record = self._record(editions[0])
+            is_unusual = any(page.key() in self.unusual for page in editions)
+            record = self._record(editions[0]) if is_unusual else None
             for page in editions:
                 html = read_page(output, output.stored(page.file()))
                 found.append(self._examine(page, record, html))
@@ -72,6 +74,8 @@ class Examiner:
         found = Examined()
         if record and isinstance(page, Page):
             self._note_source(found, page, record)
+        if isinstance(page, Page) and not page.summary:
+            found.faults.append("has no description, and no text to make one from")
         for field, pattern in _TEXTS.items():
             match = pattern.search(html)
             if not (text := match and match[1].decode(errors="replace").strip()):
@@ -85,8 +89,6 @@ class Examiner:
         copy = copy_of(record, page)
         if removed := self._removed(page, copy):
             found.faults.append(f"lost this to the sanitiser: {removed}")
-        if not page.summary:
-            found.faults.append("has no description, and no text to make one from")
         layout = record.params(page.lang).get("layout")
         if layout and layout not in _USUAL_LAYOUTS and not for_layout(self.templates, layout):
             found.faults.append(

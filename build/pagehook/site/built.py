@@ -14,6 +14,7 @@ from pagehook.site.disk.records import Records
 from pagehook.site.outputs.kinds import KINDS
 from pagehook.site.plan import lists
 from pagehook.site.plan.claims import Claim, Listing, Page, RedirectRule
+from pagehook.site.reader import UNUSUAL, token
 
 T = TypeVar("T")
 
@@ -73,6 +74,11 @@ class BuiltSite:
     def rules(self) -> list[RedirectRule]:
         rules = self.records.plan.first(lists.RULES)
         return [rule for rule in rules if isinstance(rule, RedirectRule)]
+
+    def unusual(self) -> set[str]:
+        """The keys of the pages that have failed, name a layout, or have more than plain text."""
+        keys = self.ledger.readers_of([token(UNUSUAL)], most=self.records.state.last_id)
+        return {*(keys or ()), *self.records.failed()}
 
     def pages(self) -> list[Page | Listing]:
         """Those that have a file of ours."""

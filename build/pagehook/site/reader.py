@@ -14,6 +14,8 @@ from pagehook.site.plan.plan import Plan, host_topic, whole_topic
 T = TypeVar("T")
 C = TypeVar("C", bound=Claim)
 
+# A topic that never changes. `check` reads again only the sources of the pages that note it.
+UNUSUAL = "unusual"
 _REMEMBERED = 5000  # bounds a worker's memory on a large site
 
 

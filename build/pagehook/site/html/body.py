@@ -22,6 +22,7 @@ from pagehook.site.html.page_links import Links
 from pagehook.site.html.sanitise import Sanitiser, needs_rewriting, with_links_mended
 from pagehook.site.plan.claims import Page
 from pagehook.site.plan.kinds import Steps
+from pagehook.site.reader import UNUSUAL
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme.variables import ShownSection
 from pagehook.system.digests import digest
@@ -134,6 +135,8 @@ def sections_of(
     expands = is_own and is_rich and _has_shortcodes(copy)
     yield
     mended = [] if is_rich else [with_links_mended(body, links.mend) for body in bodies]
+    if is_rich or None in mended:
+        renderer.reader.note(UNUSUAL)
     if is_rich and not expands:
         bodies = _rewritten_bodies(
             renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work

@@ -23,7 +23,7 @@ from pagehook.site.plan.articles import Placement
 from pagehook.site.plan.claims import Claim, Listing, Media, Page, Stub, Twin
 from pagehook.site.plan.kinds import Kind, Steps
 from pagehook.site.plan.labels import authors_of, tags_of
-from pagehook.site.reader import SiteReader
+from pagehook.site.reader import UNUSUAL, SiteReader
 from pagehook.site.renderer import Renderer, date_of
 from pagehook.site.theme import structured, variables
 from pagehook.site.theme.choice import for_layout, for_type
@@ -185,8 +185,9 @@ def _render(renderer: Renderer, page: Page) -> Steps[bytes]:
     )
     yield
     templates, key = renderer.theme.templates, getattr(around.type, "key", "")
-    template = for_layout(templates, params.get("layout"))
-    template = template or for_type(templates, key, "article.html")
+    if layout := params.get("layout"):
+        reader.note(UNUSUAL)
+    template = for_layout(templates, layout) or for_type(templates, key, "article.html")
     html = renderer.render(template, lang, page=shown, article=article, listing=listing)
     yield
     if settings.search:
