@@ -19,7 +19,7 @@ _GROUPS = {group.__name__: group for group in (*_GOALS, *_WIDE)}
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([*_GROUPS, "wide"]))
 @click.option("--runs", default=5, show_default=True, help="Alternating runs per median.")
-@click.option("--work", type=Path, help="Where to put up to 12 GB of scratch files.")
+@click.option("--work", type=Path, help="Where to put up to 40 GB of scratch files.")
 def main(names: tuple[str, ...], runs: int, work: Path | None) -> None:
     """Time Pagehook beside Hugo. With no NAMES, measure every goal."""
     groups = [g for name in names for g in (_WIDE if name == "wide" else [_GROUPS[name]])]
