@@ -94,9 +94,10 @@ class Planner(msgspec.Struct):
                 plan.touched.add(lists.list_topic(name))
                 hubs.update(self._hubs_of(name))
                 self._plan_buckets(name, changes)
-                if lists.parts(name).kind == "search":
-                    plan.summary.search.follow(plan.lists, lists.parts(name).path, changes)
-                if has_readers and lists.parts(name).kind in ("pages", "latest"):
+                kind, _, path = lists.parts(name)
+                if kind == "search":
+                    plan.summary.search.follow(plan.lists, path, changes)
+                if has_readers and kind in ("pages", "latest"):
                     plan.touch_around(name, {place for place, _ in changes})
             self._plan_hubs(hubs)
 
