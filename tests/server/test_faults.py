@@ -45,6 +45,8 @@ def kill(pid):
 
 def test_kill_during_a_burst_loses_nothing_that_was_acknowledged(site, serve):
     server, acknowledged = serve(site), []
+    server.publish(article())  # since the pages of a burst wait for its end
+    server.shows("/answers")
 
     def send(first):
         with suppress(httpx2.TransportError):
@@ -54,9 +56,7 @@ def test_kill_during_a_burst_loses_nothing_that_was_acknowledged(site, serve):
 
     with ThreadPoolExecutor(8) as pool:
         sending = [pool.submit(send, first) for first in range(8)]
-        eventually(lambda: len(acknowledged) > 100)
-        server.update(article("a0", title="Edited"))  # so that the pages do not wait for the burst
-        eventually(lambda: site.has("/answers"))
+        eventually(lambda: len(acknowledged) > 100 and site.has("/answers"))
         kill(server.process.pid)
     assert [future.result() for future in sending] == [None] * 8
     assert all(site.stored(name)["id"] == name for name in acknowledged)
