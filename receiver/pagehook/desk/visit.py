@@ -20,9 +20,10 @@ from pagehook.admin.locate import OpenSite
 from pagehook.admin.waiting import in_zone
 from pagehook.content.store import Store
 from pagehook.desk.guard import DeniedError, csrf_token
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.senders import AUTOPSEO, SITE
-from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.project.settings import Settings
 from pagehook.site.previews import Previewed
 from pagehook.site.report import counted
 from pagehook.site.theme import locales

@@ -15,12 +15,13 @@ from pagehook.content.changes.articles import Publish
 from pagehook.content.changes.door import Change, Door, Outcome, Verdict
 from pagehook.content.changes.group import WriteGroup
 from pagehook.content.store import Store, UnreadableError
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.limits import ID_CHARACTERS
 from pagehook.project.notices import Notices
 from pagehook.project.problems import SetupError
-from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.project.settings import Settings
 from pagehook.senders.events import Answer, Event, ItemAnswer, Post, RefusalError, Sender
 from pagehook.senders.table import BUILT_IN, senders_of
 from pagehook.system.digests import digest, safe_name
@@ -95,7 +96,8 @@ class Receiver:
 
     def respond(self, event: Event, group: WriteGroup | None = None) -> Answer:
         try:
-            return self._respond(event, not event.writes, group)._replace(changed=event.writes)
+            answer = self._respond(event, group, rehearsal=not event.writes)
+            return answer._replace(changed=event.writes)
         except Exception as error:
             refusal = _refusal(error)
             return refusal.answer._replace(obstacle=error if refusal.status == 503 else None)
@@ -164,7 +166,7 @@ class Receiver:
             if refusal.status == 503:
                 raise
 
-    def _respond(self, event: Event, rehearsal: bool, group: WriteGroup | None = None) -> Answer:
+    def _respond(self, event: Event, group: WriteGroup | None = None, *, rehearsal: bool) -> Answer:
         def attempt() -> Answer:
             if event.access != "none":
                 self._await_catalogue()

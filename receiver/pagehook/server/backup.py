@@ -3,9 +3,10 @@
 import logging
 import time
 
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Entry, Journal
-from pagehook.project.settings import Command, CurrentSettings
+from pagehook.project.settings import Command
 from pagehook.server.health import Health, ReportedTask
 from pagehook.system.backoff import doubled
 from pagehook.system.commands import run_command

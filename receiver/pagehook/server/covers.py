@@ -12,9 +12,10 @@ from pagehook.content.model.cards import ArticleCard, HeldCard
 from pagehook.content.model.remote_files import REMOTE_IMAGES
 from pagehook.content.store import Store
 from pagehook.project import limits
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.journal import Entry, Journal
 from pagehook.project.problems import ContentError
-from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.project.settings import Settings
 from pagehook.system.tasks import Backlog
 
 if TYPE_CHECKING:

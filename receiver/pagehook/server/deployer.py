@@ -6,8 +6,9 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
-from pagehook.project.settings import CurrentSettings, DeploySettings
+from pagehook.project.settings import DeploySettings
 from pagehook.server import jobs
 from pagehook.server.health import Health, ReportedTask
 from pagehook.site.report import Report

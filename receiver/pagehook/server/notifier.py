@@ -4,9 +4,10 @@ import logging
 import threading
 from datetime import UTC, datetime, timedelta
 
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.journal import Journal
-from pagehook.project.settings import Command, CurrentSettings
+from pagehook.project.settings import Command
 from pagehook.senders.table import BUILT_IN
 from pagehook.server.health import Health
 from pagehook.system.backoff import Backoff

@@ -12,8 +12,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders, PreviewFolders
-from pagehook.project.settings import CurrentSettings
 from pagehook.server.live import LiveBuilder
 from pagehook.server.locality import is_local
 from pagehook.server.site_files import SiteFiles

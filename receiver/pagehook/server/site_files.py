@@ -29,10 +29,11 @@ from pagehook.project.addresses import (
     served_at,
     stem_of,
 )
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.limits import PATH_SEGMENTS
 from pagehook.project.problems import SetupError
-from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.project.settings import Settings
 from pagehook.site.built import BuiltSite
 from pagehook.site.plan.claims import Claim, Page, RedirectRule, Stub, file_key
 from pagehook.site.plan.former import is_page

@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 
 from pagehook.content.store import Store
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.folders import Folders
 from pagehook.project.secrets import read_secret
 from pagehook.project.senders import GhostSettings, content_key_of
-from pagehook.project.settings import CurrentSettings, Settings
+from pagehook.project.settings import Settings
 from pagehook.server.health import Health, ReportedTask
 from pagehook.system.backoff import Backoff
 

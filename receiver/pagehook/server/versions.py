@@ -14,8 +14,8 @@ from pagehook.content.model.cards import ArticleCard, Card
 from pagehook.content.sources import Texts, digest_texts, is_article, read_texts
 from pagehook.content.store import Store
 from pagehook.content.versions import Maker, keep_replaced, key_of, note_version
+from pagehook.project.current_settings import CurrentSettings
 from pagehook.project.problems import ContentError
-from pagehook.project.settings import CurrentSettings
 from pagehook.system.digests import safe_name
 from pagehook.system.durable import read_if_present
 from pagehook.system.files import replace_file
