@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from pagehook.system.files import replace_file
+from pagehook.system.files import read_ahead, replace_file
 from support import tree
 
 
@@ -21,3 +21,11 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(IsADirectoryError):
         replace_file(str(tmp_path / "folder"), b"new")
     assert tree(tmp_path) == {}
+
+
+def test_reading_ahead_neither_waits_for_a_pipe_nor_minds_what_is_missing(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "file").write_bytes(b"text")
+    before = os.listdir("/dev/fd")
+    read_ahead(f"{tmp_path}/{name}" for name in ("pipe", "missing", "file", ""))
+    assert os.listdir("/dev/fd") == before

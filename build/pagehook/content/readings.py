@@ -20,7 +20,14 @@ from pagehook.content.sources import MOVES, is_article, is_draft_file, read_card
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
-from pagehook.system.files import NOT_A_FILE, is_settled, obstacle, stamp_of, why_unreadable
+from pagehook.system.files import (
+    NOT_A_FILE,
+    is_settled,
+    obstacle,
+    read_ahead,
+    stamp_of,
+    why_unreadable,
+)
 
 _UNDONE = (
     "would undo what was delivered, so it is not used. "
@@ -75,7 +82,13 @@ def stamp_now(folders: Folders, files: Iterable[str]) -> int:
 
 def read_batch(folders: Folders, batch: Sequence[tuple[str, Iterable[str]]]) -> list[Reading]:
     acknowledged = Acknowledged(folders) if os.path.isdir(folders.acknowledged) else None
-    return [_read(folders, source, {*files}, acknowledged) for source, files in batch]
+    wanted = [(source, {*files}) for source, files in batch]
+    found = [_stats_of(folders, files) for _, files in wanted]
+    read_ahead(f"{folders.content}/{file}" for stats in found[1:] for file in stats)
+    return [
+        _read(folders, source, files, stats, acknowledged)
+        for (source, files), stats in zip(wanted, found, strict=True)
+    ]
 
 
 def read_source(folders: Folders, source: str, files: Iterable[str]) -> Reading:
@@ -92,9 +105,12 @@ def up_to_date(folders: Folders, reading: Reading, known_files: list[str]) -> Re
 
 
 def _read(
-    folders: Folders, source: str, files: set[str], acknowledged: Acknowledged | None
+    folders: Folders,
+    source: str,
+    files: set[str],
+    stats: dict[str, os.stat_result],
+    acknowledged: Acknowledged | None,
 ) -> Reading:
-    stats = _stats_of(folders, files)
     settled = all(map(is_settled, stats.values()))
     is_page = source.startswith("pages/")
     marking = list(files_above(folders, stats)) if is_page else []

@@ -25,6 +25,7 @@ from pagehook.site.reader import SiteReader
 from pagehook.site.renderer import Notes, NotYetError, Renderer
 from pagehook.site.theme.files import Theme
 from pagehook.system.database import CacheLostError
+from pagehook.system.files import read_ahead
 
 _BYTES_IN_STEP = 4_000_000  # of sources; their pages take several times as much memory
 _NO_NOTES = Notes()
@@ -75,6 +76,10 @@ class Round:
         plan = renderer.reader.plan
         plan.trim()
         plan.slots.prefetch(job.key for job in jobs)
+        if self._is_large:  # its sources are more than the system may have kept since we read them
+            pages = (page for job in jobs if isinstance(page := plan.winner(job.key), Page))
+            sources = dict.fromkeys(file for page in pages for file in page.files)
+            read_ahead(f"{self.folders.content}/{file}" for file in sources)
         results = [Result(job.key) for job in jobs]
         # An earlier turn is written before a later one is begun: a reader may be waiting for it.
         for _, pairs in groupby(zip(jobs, results, strict=True), lambda pair: pair[0].turn):

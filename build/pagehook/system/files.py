@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from errno import EACCES
 from itertools import accumulate, takewhile
@@ -14,6 +14,7 @@ TEMPORARY = ".pagehook-tmp-"
 DANGLING = "cannot be read: it is a link to something that does not exist"
 NOT_A_FILE = "cannot be read: it is a pipe, socket or device, not a file"
 _CLOCK_TICK_NS = 2_000_000_000
+_READ_AHEAD_BYTES = 128 * 1024  # of each file; past that the system reads ahead by itself
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
@@ -108,6 +109,17 @@ def stamp_of(stat: os.stat_result) -> int:
 def is_settled(stat: os.stat_result) -> bool:
     """A fresher file or folder could change again without its stamp changing."""
     return stat.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS
+
+
+def read_ahead(paths: Iterable[str]) -> None:
+    """Have the disk fetch these files together, rather than each while we wait for it."""
+    for path in paths if hasattr(os, "posix_fadvise") else ():
+        with suppress(OSError):  # whoever reads it will say what is wrong
+            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
+            finally:
+                os.close(descriptor)
 
 
 def replace_file(
