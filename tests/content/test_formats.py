@@ -4,6 +4,8 @@ kinds of file that were added since. Never regenerate or edit them.
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -104,3 +106,24 @@ def test_the_articles_of_other_senders_open_whole(tmp_path):
     late = json.dumps({"type": "article.updated", "timestamp": "2026-01-01", "data": item})
     answer = site.receiver.deliver({"authorization": "Bearer sesame"}, late.encode(), "writer")
     assert answer.outcome == "late"
+
+
+@pytest.mark.parametrize("first_command", ["build", "status"])
+def test_pages_that_the_first_release_put_elsewhere_redirect_from_there(tmp_path, first_command):
+    site, fixture = Site(tmp_path / "upgraded"), CHECKOUT / "tests/fixtures/first-catalogue"
+    shutil.copytree(fixture / "content", site.root / "content", dirs_exist_ok=True)
+    site.folders.cache.mkdir()
+    with closing(sqlite3.connect(site.folders.catalogue)) as catalogue:
+        catalogue.executescript((fixture / "catalogue.sql").read_text())
+    site.run(first_command)
+    site.build()
+    assert site.redirects() == {
+        "/blog/url": "/elsewhere/",
+        "/old/page-html-f2df9ef3": "/old/page.html",
+        "/old/Two-Words-Too-ad2c28e3": "/old/Two%20Words%2C%20Too/",
+        "/de/blog/tea": "/getraenke/tee",
+        "/fr/blog/tea": "/fr/blog/the",
+        "/blog/2019-04-25-dated": "/blog/dated",
+    }
+    assert not any(b"/secret" in data or b"/hid" in data for data in tree(site.output).values())
+    site.assert_equals_clean_build()

@@ -67,8 +67,16 @@ class _SourceRow(msgspec.Struct, gc=False):
 class Catalogue:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
-        self.database = Database(folders.catalogue, _SCHEMA)
+        self.database = Database(folders.catalogue, _SCHEMA, self._salvage)
         self._addresses = AddressBook(folders)
+
+    def _salvage(self, old: sqlite3.Connection) -> None:
+        from pagehook.content.first_catalogue import public_pages
+
+        columns = [name for _, name, *_ in old.execute("PRAGMA table_info(sources)")]
+        if "as_read" not in columns:  # every release that has it keeps an address book
+            sql = "SELECT name, card FROM sources WHERE name GLOB 'pages/*' AND card IS NOT NULL"
+            AddressBook(self.folders).take_over(public_pages(old.execute(sql)))
 
     def is_filled(self) -> bool:
         self.database.follow()

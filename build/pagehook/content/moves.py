@@ -5,7 +5,7 @@ delivery vouches for are also written to an address book, a line for each change
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -101,6 +101,13 @@ class AddressBook:
         yield
         self._private.save()
         self._shared.save()
+
+    def take_over(self, articles: Iterable[tuple[str, str, list[Location]]]) -> None:
+        """Note the source, id and locations of articles from before there was a book."""
+        with self.opened():
+            for source, article_id, locations in articles:
+                if source not in self._private.lines:
+                    self._private.note(_Line(source, article_id, locations))
 
     def follow(self, old_card: bytes | None, reading: Reading) -> Reading:
         """Note where the article is, and where it no longer is. That may change its reading."""

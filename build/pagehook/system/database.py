@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,8 +45,15 @@ def _tuning() -> str:
 
 
 class Database:
-    def __init__(self, path: Path, schema: str) -> None:
+    def __init__(
+        self,
+        path: Path,
+        schema: str,
+        salvage: Callable[[sqlite3.Connection], None] = lambda connection: None,
+    ) -> None:
+        """`salvage` sees the file of another release before that is replaced."""
         self.path = path
+        self._salvage = salvage
         self._schema = f"CREATE TABLE meta(name TEXT PRIMARY KEY, value); {schema}"
         self._thread = threading.local()
 
@@ -80,6 +87,8 @@ class Database:
                         connection.executescript(_tuning())
                         unless_usable.pop_all()
                         return connection
+                    with suppress(sqlite3.Error):
+                        self._salvage(connection)
                 self.discard()
 
     def _inode(self) -> int | None:
