@@ -1,6 +1,10 @@
+from itertools import islice
+
 import pytest
 
 from pagehook.site import bursts
+from pagehook.site.builder import Builder
+from support import article
 
 
 class Clock:
@@ -30,7 +34,39 @@ def test_how_long_pages_wait_for_a_burst(monkeypatch, first, rate, until, is_urg
     def serial():
         return 1000 + first + int(rate * min(clock.now, until))
 
-    burst = bursts.Burst(serial, 1000)
-    while burst.goes_on(serial(), is_urgent=is_urgent):
+    burst = bursts.Burst(serial, 1000, lambda: is_urgent)
+    while burst.goes_on(serial()):
         pass
     assert clock.now == pytest.approx(waited, rel=0.06)
+
+
+@pytest.mark.parametrize("change", ["nothing", "takedown", "expiry", "template", "settings"])
+def test_only_additions_wait_for_the_end_of_a_burst(site, monkeypatch, change):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")  # 2027-01-15
+    site.publish(article("old"))
+    site.page("offer.md", "---\ntitle: Offer\nexpiryDate: 2027-02-01\n---\nText.")
+    builder = Builder(site.folders, workers=1, live=True)
+    builder.build()
+    changes = {
+        "nothing": lambda: None,
+        "takedown": lambda: site.unpublish(article("old")),
+        "expiry": lambda: monkeypatch.setenv("SOURCE_DATE_EPOCH", "1900000000"),
+        "template": lambda: site.write("templates/footer.html", "<footer>New</footer>"),
+        "settings": lambda: site.configure('description = "New"'),
+    }
+    names = (f"new-{number}" for number in range(30))
+
+    class Deliveries(Clock):
+        def sleep(self, seconds):
+            self.now += 0.5
+            if self.now == 2:
+                changes[change]()
+            if name := next(names, None):
+                site.publish(article(name))
+
+    monkeypatch.setattr(bursts, "time", clock := Deliveries())
+    monkeypatch.setattr(bursts, "_SLOWEST", 1)
+    for name in islice(names, 3):
+        site.publish(article(name))
+    builder.build(scan=False, look=False)
+    assert clock.now == (14 if change == "nothing" else 3)

@@ -27,7 +27,7 @@ from pagehook.site.plan.planner import Planner
 from pagehook.site.render import Job, Result, Round
 from pagehook.site.report import Report
 from pagehook.site.setting_changes import note_settings, settings_before
-from pagehook.site.theme.files import Theme
+from pagehook.site.theme.files import Theme, load_theme
 from pagehook.system.clock import now
 from pagehook.system.database import CacheLostError
 from pagehook.system.files import remove_temporaries
@@ -69,6 +69,7 @@ class Build:
         self.ownership = Ownership(self.records, self.output)
         self.pending = Pending(self.ledger, self.records, self.ownership, self.report)
         self._has_replaced = False
+        self._published_theme = self.records.state.fingerprint
 
     def run(self, *, scan: bool, catch_up: int | None) -> Report:
         # One that was cut short may have changed the output without saying so to the deploy.
@@ -127,7 +128,7 @@ class Build:
     def _read(self, *, scan: bool) -> Iterator[dict[str, Card | None]]:
         """The cards that are new to the plan, in batches, while the workers read on."""
         catalogue, summary = self.catalogue, self.plan.summary
-        burst = Burst(catalogue.serial, summary.serial)
+        burst = Burst(catalogue.serial, summary.serial, self._is_urgent)
         for done, total in catalogue.scanning(self.tools.workers) if scan else ():
             yield from self._changed_cards()
             self.tools.progress("Reading", done, total)
@@ -138,10 +139,18 @@ class Build:
 
             self.report.problems += Store(self.tools.folders).restore_acknowledged()
         yield from self._changed_cards()
-        while self.tools.is_live and burst.goes_on(summary.serial, is_urgent=self._has_replaced):
+        while self.tools.is_live and burst.goes_on(summary.serial):
             yield from self._changed_cards()
         if due := summary.due_sources(self.now):
             yield {source: catalogue.card(source) for source in due}
+
+    def _is_urgent(self) -> bool:
+        """Whether something is to change or go, and so must not wait for new articles."""
+        if self._has_replaced or self.plan.summary.due_sources(build_time()):
+            return True
+        with suppress(SetupError, OSError):  # the next build reports that
+            return load_theme(self.tools.folders).fingerprint != self._published_theme
+        return False
 
     def _changed_cards(self) -> Iterator[dict[str, Card | None]]:
         # Stop at what is there now, or a steady stream of deliveries would keep us from rendering.
