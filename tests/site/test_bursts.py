@@ -2,8 +2,9 @@ from itertools import islice
 
 import pytest
 
-from pagehook.site import bursts
+from pagehook.site import bursts, pending
 from pagehook.site.builder import Builder
+from pagehook.site.disk.ledger import Ledger
 from support import article
 
 
@@ -70,3 +71,18 @@ def test_only_additions_wait_for_the_end_of_a_burst(site, monkeypatch, change):
         site.publish(article(name))
     builder.build(scan=False, look=False)
     assert clock.now == (14 if change == "nothing" else 3)
+
+
+def test_a_small_site_that_gains_very_many_pages_equals_a_clean_build(site, monkeypatch):
+    monkeypatch.setattr(pending, "_MANY_TIMES", 1)
+    site.configure('[redirects]\n"/old" = "/answers/new-7"')
+    site.publish(article("first", body='<p><a href="/answers/new-3/">Later</a></p>'))
+    site.build()
+    for number in range(40):
+        site.publish(article(f"new-{number}"))
+    asked, readers = [], Ledger.readers
+    monkeypatch.setattr(Ledger, "readers", lambda ledger: asked.append(1) or readers(ledger))
+    site.build()
+    assert asked
+    assert "/answers/new-3" in site.links("/answers/first")
+    site.assert_equals_clean_build()

@@ -58,10 +58,13 @@ class Acknowledged:
         self._folders = folders
         self._folder = folders.acknowledged
 
-    def keep(self, file: str, data: bytes) -> None:
+    def keep(self, file: str, data: bytes) -> str:
+        """Return the path of the copy, which is never changed in place; "" if there is none."""
         if file.startswith(COPIED):
             with suppress(OSError):  # the content itself is safe
-                replace_file(f"{self._folder}/{file}", data, overwrites=True)
+                replace_file(path := f"{self._folder}/{file}", data, overwrites=True)
+                return path
+        return ""
 
     def forget(self, file: str) -> None:
         if file.startswith(COPIED):

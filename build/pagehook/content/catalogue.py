@@ -1,7 +1,7 @@
 """A card for each source, kept in step with content/. The receiver and the builder share it."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import partial
 
@@ -15,6 +15,7 @@ from pagehook.content.model.markers import UNMARKED
 from pagehook.content.moves import AddressBook
 from pagehook.content.readings import (
     Fault,
+    NewArticle,
     Reading,
     decode_fault,
     read_batch,
@@ -146,6 +147,12 @@ class Catalogue:
                 changed.setdefault(source, set(known)).add(file)
         for batch in batched(sorted(changed.items()), _BATCH):
             self._record(read_batch(self.folders, batch))
+
+    def add(self, new: Mapping[str, NewArticle]) -> None:
+        """Like `refresh`, for articles that we have just created."""
+        self.database.follow()
+        batch = [(source, [source, moves_file(source)]) for source in sorted(new)]
+        self._record(read_batch(self.folders, batch, new))
 
     def unseen(self, files: Iterable[str]) -> list[str]:
         """Leave out the files that are as we last read them, such as those we just wrote."""

@@ -2,6 +2,7 @@
 edits with.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,9 +22,15 @@ def _files(folders: Folders, record: Record) -> list[Path]:
     return [folders.delivered / f"{name}.{end}" for end in ("json", "earlier", "held")]
 
 
-def keep_delivered(folders: Folders, record: Record, *, is_held: bool = False) -> None:
-    """Nothing is synced, because reading checks the text."""
+def keep_delivered(
+    folders: Folders, record: Record, *, is_held: bool = False, copy: str = ""
+) -> None:
+    """Nothing is synced, because reading checks the text. A `copy` of the record can be shared."""
     last, earlier, held = _files(folders, record)
+    if copy:
+        with suppress(OSError):  # there is a text already, or this disk has no links
+            os.link(copy, last)
+            return
     data = msgspec.json.encode(record.document)
     with suppress(OSError):  # the delivery itself is stored
         if is_held:
@@ -40,7 +47,7 @@ def delivered_text(folders: Folders, record: Record) -> Document | None:
         return None
     for file in _files(folders, record):
         with suppress(OSError, ContentError):
-            document = decode_document(file.read_bytes())
+            document = Record.of(decode_document(file.read_bytes())).document
             if not Record(document, record.bookkeeping).edited:
                 return document
     return None if record.edited else record.document

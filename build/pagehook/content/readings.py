@@ -1,22 +1,32 @@
 """Reading one source for the catalogue: its card, or what is wrong with it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import xor
 from stat import S_ISREG
+from typing import NamedTuple
 
 import msgspec
 
 from pagehook.content.acknowledged import Acknowledged
 from pagehook.content.cascades import files_above, inherited_marks
-from pagehook.content.model.cards import ArticleCard, Card, ValueCard, encode
+from pagehook.content.model.cards import ArticleCard, Card, ValueCard, article_card, encode
 from pagehook.content.model.markers import Marks
+from pagehook.content.model.record import Record
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.values import TypedPath
 from pagehook.content.naming import stamp_of_naming
 from pagehook.content.page_settings import permalinks_of, zone_of
-from pagehook.content.sources import MOVES, is_article, is_draft_file, read_card
+from pagehook.content.sources import (
+    MOVES,
+    digest_texts,
+    is_article,
+    is_draft_file,
+    read_card,
+    read_texts,
+)
 from pagehook.content.withholding import withheld_languages
 from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
@@ -49,12 +59,19 @@ class Reading(msgspec.Struct, gc=False):
     source: str
     files: list[str]
     stamp: int
-    settled: bool
     card: bytes | None
     names: list[str]
-    fault: bytes | None
-    by_hand: bool  # an article whose address no delivery vouches for
-    inherited: dict[str, Marks]  # by a page, from the files above it
+    settled: bool = False
+    fault: bytes | None = None
+    by_hand: bool = False  # an article whose address no delivery vouches for
+    inherited: dict[str, Marks] = {}  # by a page, from the files above it
+
+
+class NewArticle(NamedTuple):
+    """A first delivery as it was just stored, whose file need not be decoded again."""
+
+    data: bytes
+    record: Record
 
 
 def _stats_of(folders: Folders, files: Iterable[str]) -> dict[str, os.stat_result]:
@@ -80,13 +97,19 @@ def stamp_now(folders: Folders, files: Iterable[str]) -> int:
     return _stamp(folders, _stats_of(folders, files))
 
 
-def read_batch(folders: Folders, batch: Sequence[tuple[str, Iterable[str]]]) -> list[Reading]:
+def read_batch(
+    folders: Folders,
+    batch: Sequence[tuple[str, Iterable[str]]],
+    new: Mapping[str, NewArticle] | None = None,
+) -> list[Reading]:
     acknowledged = Acknowledged(folders) if os.path.isdir(folders.acknowledged) else None
     wanted = [(source, {*files}) for source, files in batch]
     found = [_stats_of(folders, files) for _, files in wanted]
-    read_ahead(f"{folders.content}/{file}" for stats in found[1:] for file in stats)
+    if not new:
+        read_ahead(f"{folders.content}/{file}" for stats in found[1:] for file in stats)
     return [
-        _read(folders, source, files, stats, acknowledged)
+        (new and _read_new(folders, source, stats, new[source]))
+        or _read(folders, source, files, stats, acknowledged)
         for (source, files), stats in zip(wanted, found, strict=True)
     ]
 
@@ -102,6 +125,20 @@ def up_to_date(folders: Folders, reading: Reading, known_files: list[str]) -> Re
     if is_same and inherited_marks(folders, reading.files) == reading.inherited:
         return reading
     return read_source(folders, reading.source, files)
+
+
+def _read_new(
+    folders: Folders, source: str, stats: dict[str, os.stat_result], new: NewArticle
+) -> Reading | None:
+    """None unless it is still as we wrote it, and has no former addresses."""
+    with suppress(OSError, ContentError):
+        if [*stats] == [source] and (texts := read_texts(folders, [source]))[source] == new.data:
+            digest = digest_texts(texts)
+            card = article_card(
+                source, new.record, files=[source], digest=digest, moves=None, edited=False
+            )
+            return Reading(source, [source], _stamp(folders, stats), encode(card), card.names())
+    return None
 
 
 def _read(

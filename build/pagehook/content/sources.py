@@ -4,7 +4,6 @@ A *source* is named after its main file. It is one JSON file, one image, or a pa
 with its translations; an article's source also has the note of its former addresses.
 """
 
-import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -30,7 +29,7 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError
 from pagehook.system.digests import digest
 from pagehook.system.durable import write_durably
-from pagehook.system.files import is_litter
+from pagehook.system.files import is_litter, read_bytes
 from pagehook.system.memo import Memo
 
 MOVES = ".moves/"
@@ -77,17 +76,12 @@ def moves_file(source: str) -> str:
 
 
 def read_file(path: str) -> bytes:
-    descriptor = os.open(path, os.O_RDONLY)  # a third quicker than a file object
-    try:
-        size = os.fstat(descriptor).st_size
-        if size > limits.FILE_BYTES:
-            raise ContentError(f"the file is over {limits.FILE_BYTES // limits.MIB} MiB")
-        data = os.read(descriptor, size + 1)
-        while len(data) != size and (rest := os.read(descriptor, limits.MIB)):
-            data += rest
-        return data
-    finally:
-        os.close(descriptor)
+    return read_bytes(path, _check_size)
+
+
+def _check_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise ContentError(f"the file is over {limits.FILE_BYTES // limits.MIB} MiB")
 
 
 def read_texts(folders: Folders, files: Sequence[str]) -> Texts:

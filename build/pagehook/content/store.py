@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from pagehook.content.acknowledged import RECORDS, Acknowledged
 from pagehook.content.catalogue import Catalogue
+from pagehook.content.delivered import keep_delivered
 from pagehook.content.history import copy_to_history, move_to_history, name_in_history
 from pagehook.content.model.cards import (
     Adoption,
@@ -25,6 +26,7 @@ from pagehook.content.model.cards import (
 )
 from pagehook.content.model.record import Record, article_file
 from pagehook.content.model.validation import validate
+from pagehook.content.readings import NewArticle
 from pagehook.content.restoration import log_all, settle, settle_original, tell, way_back
 from pagehook.content.sources import MOVES, Texts, parse_record, read_texts, split_page_name
 from pagehook.project import limits
@@ -216,17 +218,16 @@ class Store:
             write_over(path, data, expected=expected, rescue=partial(self._rescue, file))
         else:
             write_durably(path, data)
-        self._note({file: data})
+        self.acknowledged.keep(file, data)
+        self.catalogue.refresh([file])
 
-    def create(self, texts: Texts) -> None:
+    def create(self, articles: Mapping[str, NewArticle]) -> None:
         """Write files that do not exist yet."""
-        create_durably({self.folders.content / file: data for file, data in texts.items()})
-        self._note(texts)
-
-    def _note(self, written: Texts) -> None:
-        for file, data in written.items():
-            self.acknowledged.keep(file, data)
-        self.catalogue.refresh(written)
+        create_durably({self.folders.content / file: new.data for file, new in articles.items()})
+        for file, new in articles.items():
+            copy = self.acknowledged.keep(file, new.data)
+            keep_delivered(self.folders, new.record, copy=copy)
+        self.catalogue.add(articles)
 
     def _rescue(self, file: str, path: Path) -> None:
         self._tell_of_save(file, move_to_history(self.folders, file, path))

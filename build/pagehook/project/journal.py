@@ -1,5 +1,6 @@
 """What happened, for `pagehook status`: one line of JSON per event in private/log/."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -70,19 +71,25 @@ class Journal:
 
     def add(self, entry: Entry) -> bool:
         """Whether it was written. No lock and no error: a full disk must not fail a ping."""
-        month = self._folder / f"{entry.time[:7]}.jsonl"
         with suppress(OSError):
-            if not month.exists():
-                self._folder.mkdir(parents=True, exist_ok=True)
-                for old in self._months()[_MONTHS_KEPT - 1 :]:
-                    old.unlink()
-            with month.open("ab", buffering=0) as file:
-                line = msgspec.json.encode(entry) + b"\n"
-                written = file.write(line)
-                if written == len(line):
+            line, descriptor = msgspec.json.encode(entry) + b"\n", self._open(entry.time[:7])
+            try:
+                if (written := os.write(descriptor, line)) == len(line):
                     return True
-                file.truncate(file.tell() - written)  # half a line would spoil the next one too
+                # Half a line would spoil the next one too.
+                os.ftruncate(descriptor, os.lseek(descriptor, -written, os.SEEK_CUR))
+            finally:
+                os.close(descriptor)
         return False
+
+    def _open(self, month: str) -> int:
+        path, flags = f"{self._folder}/{month}.jsonl", os.O_WRONLY | os.O_APPEND
+        with suppress(FileNotFoundError):
+            return os.open(path, flags)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for old in self._months()[_MONTHS_KEPT - 1 :]:
+            old.unlink()
+        return os.open(path, flags | os.O_CREAT, 0o666)
 
     def newest_first(self, containing: str = "") -> Iterator[Entry]:
         needle = msgspec.json.encode(containing)[1:-1]

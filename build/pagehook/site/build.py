@@ -175,6 +175,7 @@ class Build:
         latest = Retry.NEXT_LOOK if self.look else Retry.NEXT_BUILD
         troubles = self.records.troubles
         self.pending.add([key for key in self.records.failed() if troubles[key].retry <= latest])
+        self.pending.wake_all_if_few()
         self._settle()
         if self.ownership.unlisted:
             from pagehook.site.disk.recovery import recover

@@ -17,6 +17,7 @@ from pagehook.system.workers import batched
 
 _AT_ONCE = 5000  # rows of a large plan
 _FEW = 200  # outputs that a change wakes; any more lag behind the pages that did change
+_MANY_TIMES = 50
 _OVERVIEWS = ("list:", "end:", "shape:")  # the topics that hubs, feeds and indexes read
 _EDITED = (
     "was edited in the output folder, which every build overwrites; "
@@ -56,6 +57,12 @@ class Pending:
         plan.lost_pages = []
         woken = self._wake(topics) if self.has_readers else set()
         self.add([*(key for key in woken if key not in keys and key not in self._waiting), *keys])
+
+    def wake_all_if_few(self) -> None:
+        """Beside very many new outputs, that is quicker than finding out which need it."""
+        if self.has_readers and self._records.state.last_id * _MANY_TIMES < len(self._waiting):
+            self.add(self._ledger.readers())
+            self.has_readers = False
 
     def _wake(self, topics: set[str]) -> set[str]:
         ledger = self._ledger

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from pagehook.system.files import make_folder, replace_file, temporary_name, write_new
+from pagehook.system.files import make_folder, read_bytes, replace_file, temporary_name, write_new
 from pagehook.system.files import sync_path as sync_path
 
 _AT_FDCWD, _NOREPLACE, _EXCHANGE = -100, 1, 2  # from Linux's headers
@@ -22,14 +22,9 @@ class ChangedMeanwhileError(OSError):
 
 def read_if_present(path: Path | str) -> bytes | None:
     try:
-        with open(path, "rb", buffering=0, opener=_open_at_once) as file:
-            return file.readall() or b""
+        return read_bytes(path)
     except FileNotFoundError:
         return None
-
-
-def _open_at_once(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NONBLOCK)  # a pipe would wait for a writer
 
 
 def write_durably(path: Path, data: bytes) -> None:

@@ -15,6 +15,7 @@ DANGLING = "cannot be read: it is a link to something that does not exist"
 NOT_A_FILE = "cannot be read: it is a pipe, socket or device, not a file"
 _CLOCK_TICK_NS = 2_000_000_000
 _READ_AHEAD_BYTES = 128 * 1024  # of each file; past that the system reads ahead by itself
+_READ = os.O_RDONLY | os.O_NONBLOCK  # a pipe would wait for a writer
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
@@ -111,11 +112,24 @@ def is_settled(stat: os.stat_result) -> bool:
     return stat.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS
 
 
+def read_bytes(path: Path | str, check_size: Callable[[int], None] = lambda size: None) -> bytes:
+    """With half the system calls of a file object, each of which lets another thread run."""
+    descriptor = os.open(path, _READ)
+    try:
+        check_size(size := os.fstat(descriptor).st_size)
+        data = os.read(descriptor, size + 1)
+        while len(data) != size and (rest := os.read(descriptor, _READ_AHEAD_BYTES)):
+            data += rest
+        return data
+    finally:
+        os.close(descriptor)
+
+
 def read_ahead(paths: Iterable[str]) -> None:
     """Have the disk fetch these files together, rather than each while we wait for it."""
     for path in paths if hasattr(os, "posix_fadvise") else ():
         with suppress(OSError):  # whoever reads it will say what is wrong
-            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            descriptor = os.open(path, _READ)
             try:
                 os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
             finally:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pagehook.system.code import code_stamp
 from pagehook.system.digests import digest
-from pagehook.system.files import replace_file
+from pagehook.system.files import read_bytes, replace_file
 
 
 class Memo:
@@ -20,8 +20,8 @@ class Memo:
         return digest(self._inputs + result).encode()
 
     def recall(self) -> bytes | None:
-        with suppress(OSError), open(self._path, "rb", buffering=0) as file:
-            seal, _, result = file.readall().partition(b"\n")
+        with suppress(OSError):
+            seal, _, result = read_bytes(self._path).partition(b"\n")
             if seal == self._seal(result):
                 return result
         return None

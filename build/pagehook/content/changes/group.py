@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from pagehook.content.readings import NewArticle
 from pagehook.content.store import Store
 
 
@@ -13,11 +14,11 @@ class FirstWrite:
 
     store: Store
     file: str
-    data: bytes
+    article: NewArticle
     finish: Callable[[], None]
 
     def __call__(self) -> None:
-        self.store.create({self.file: self.data})
+        self.store.create({self.file: self.article})
         self.finish()
 
 
@@ -47,7 +48,7 @@ class WriteGroup:
         if new:
             try:
                 with self._lock:
-                    self._store.create({file: write.data for file, write in new.items()})
+                    self._store.create({file: write.article for file, write in new.items()})
                     for write in new.values():
                         write.finish()
             except BaseException:

@@ -24,6 +24,7 @@ from pagehook.content.model.record import Record, article_file, held_file
 from pagehook.content.model.schedule import build_time
 from pagehook.content.model.traits import trait_fields
 from pagehook.content.model.visibility import url_of, why_unreachable
+from pagehook.content.readings import NewArticle
 from pagehook.content.restoration import log_all
 from pagehook.content.store import Store, Stored, check_size
 from pagehook.content.versions import keep_replaced
@@ -169,12 +170,13 @@ class Step:
         arriving = self.public_locations(record) if url_of(record, self.settings) else []
         books.urls = self._urls(arriving + self.leaving)
         outcome = self._outcome(verdict, record, books.urls)
-        if self.stored or self.held or books.external_id or record.unpublished:
+        is_as_delivered = delivered and delivered.document is document
+        if self.stored or self.held or books.external_id or not is_as_delivered:
             return Decision(outcome, lambda: self._write(record, verdict, delivered))
         with rejecting_invalid():
             check_size(self.file, data := record.encode())
-        finish = partial(self._finish, record, delivered)
-        return Decision(outcome, FirstWrite(self.store, self.file, data, finish))
+        new, tell = NewArticle(data, record), partial(self._tell, record)
+        return Decision(outcome, FirstWrite(self.store, self.file, new, tell))
 
     def _write(self, record: Record, verdict: Verdict, delivered: Record | None) -> None:
         """In this order a crash loses no words, and the sender's next try does the rest."""
@@ -206,9 +208,13 @@ class Step:
         if record.unpublished:
             self._retire_copies()
         drop_held(store, self.id, unless_in=record)
+        self._tell(record)
+
+    def _tell(self, record: Record) -> None:
+        stored = self.stored
         is_news = not (self.leaving and stored and stored.record.version == record.version)
         if self.settings.notify_published and is_news and self.public_locations(record):
-            tell_of("published", record, store.folders, self.settings)
+            tell_of("published", record, self.store.folders, self.settings)
 
     def _retire_copies(self) -> None:
         """After a takedown, a copy without bookkeeping would go on as the site's own article."""

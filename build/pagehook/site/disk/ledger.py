@@ -190,6 +190,9 @@ class Ledger:
             sorted((number, new) for number, _, new in changes if new),
         )
 
+    def readers(self) -> list[str]:
+        return self.database.column("SELECT key FROM outputs WHERE reads != ''")
+
     def readers_of(self, topics: Iterable[str], most: int) -> set[str] | None:
         """None if there are more."""
         sql = f"SELECT key FROM outputs WHERE id IN ({_READERS} LIMIT {most + 1})"
