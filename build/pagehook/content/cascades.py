@@ -12,7 +12,7 @@ from pagehook.content.model.markers import UNMARKED, Marks
 from pagehook.content.model.page_names import split_page_name
 from pagehook.project import limits
 from pagehook.project.folders import Folders
-from pagehook.system.files import is_settled, stamp_of
+from pagehook.system.files import is_present, is_settled, stamp_of
 
 _DATA = tuple(f".11tydata.{extension}" for extension in ("json", "js", "cjs", "mjs"))
 
@@ -66,7 +66,7 @@ def _marking_all(content: str, folder: str, language: str, stamp: int) -> list[s
 
 
 def _present(content: str, start: str, endings: Iterable[str]) -> list[str]:
-    return [start + ending for ending in endings if os.path.lexists(f"{content}/{start}{ending}")]
+    return [start + ending for ending in endings if is_present(f"{content}/{start}{ending}")]
 
 
 def inherited_marks(folders: Folders, files: Iterable[str]) -> dict[str, Marks]:

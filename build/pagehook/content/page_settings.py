@@ -9,6 +9,7 @@ from pagehook.content.model.permalinks import Permalink
 from pagehook.project.folders import Folders
 from pagehook.project.problems import SetupError
 from pagehook.project.settings import parse_settings
+from pagehook.system.files import read_bytes
 from pagehook.system.memo import Memo
 
 
@@ -27,7 +28,7 @@ def permalinks_of(folders: Folders) -> list[Permalink]:
 
 def _current(folders: Folders) -> _PageSettings:
     try:
-        data = folders.settings.read_bytes()
+        data = read_bytes(folders.settings)
     except OSError:  # an editor is replacing the file
         data = b""
     return _read(folders.cache, data) or _last_good(folders.cache)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pagehook.system.code import code_stamp
 from pagehook.system.digests import digest
-from pagehook.system.files import read_bytes, replace_file
+from pagehook.system.files import is_present, read_bytes, replace_file, write_new
 
 
 class Memo:
@@ -28,7 +28,11 @@ class Memo:
 
     def write(self, result: bytes) -> bool:
         with suppress(OSError):  # it is only a cache
-            replace_file(self._path, self._seal(result) + b"\n" + result)
+            data = self._seal(result) + b"\n" + result
+            if is_present(self._path):
+                replace_file(self._path, data)
+            else:  # half of it has no seal, and so is as good as none
+                write_new(self._path, data)
             return True
         return False
 

@@ -12,7 +12,7 @@ from pagehook.content.formats.markdown_parser import Markdown
 from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
 from pagehook.content.formats.shortcodes import Placeholders
 from pagehook.content.model.anchors import anchor_of
-from pagehook.content.model.article import Section
+from pagehook.content.model.article import Section, has_shortcodes
 from pagehook.content.model.file_links import site_link as site_link
 from pagehook.content.model.file_links import with_site_links
 from pagehook.content.model.markup import words_in
@@ -84,7 +84,7 @@ def read_html(body: str, file: str, first_line: int = 1) -> Body:
 
 def _body(h1: str, sections: list[Section]) -> Body:
     sections = [section for section in sections if section.heading or section.body_html]
-    return Body(h1, sections, any(MARK in s.body_html or MARK in s.heading_html for s in sections))
+    return Body(h1, sections, has_shortcodes(sections))
 
 
 def _with_fences_blank(body: str, tokens: list[Token]) -> str:

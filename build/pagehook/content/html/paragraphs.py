@@ -198,10 +198,11 @@ def remove_spacing(elements: list[Element], *, is_export: bool) -> None:
     """Word processors make room with empty paragraphs, and with breaks between paragraphs."""
     spacers = ("p", "h2", "h3", "h4", "h5", "h6") if is_export else ("p",)
     for element in elements:
-        may_go = element.tag in spacers and (is_export or "id" not in element.attrs)
-        if may_go and all(map(_is_empty, islice(element.nodes(), 1, None))):
-            element.remove()
-    for element in elements:
+        if element.tag in spacers and (is_export or "id" not in element.attrs):
+            may_go = not element.children or _is_empty(element.children[0])
+            if may_go and all(map(_is_empty, islice(element.nodes(), 1, None))):
+                element.remove()
+    for element in elements if any(element.tag == "br" for element in elements) else ():
         if element.tag == "div" or element is elements[0]:
             tags = {getattr(node, "tag", "text") for node in element.children if not is_space(node)}
             if "p" in tags and tags - BLOCKS - {""} == {"br"}:

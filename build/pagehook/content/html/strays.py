@@ -6,8 +6,8 @@ from types import SimpleNamespace
 from pagehook.content.html.allowed import SCHEMES
 
 _SWALLOWING = re.compile(
-    r"<(?i:(script|style|title|textarea|iframe|xmp|plaintext|noembed|noframes|noscript|template"
-    r"|select))>"
+    r"<(?=[a-zA-Z]{3})(?i:(script|style|title|textarea|iframe|xmp|plaintext|noembed|noframes"
+    r"|noscript|template|select))>"
 )
 # bleach parses these as markup, so `a<b` inside one would swallow the text that follows it.
 _RAW_TEXT = r"(?is)<!--.*?(?:-->|\Z)|<({})(?=[\s>/]).*?(?:</\1\s*>|\Z)"

@@ -7,13 +7,14 @@ from html import escape, unescape
 
 import nh3
 
-from pagehook.content.html.allowed import SCHEMES
+from pagehook.content.html.allowed import SCHEMES, TAGS
 from pagehook.content.model.html_limits import VOID, too_deep
 from pagehook.project import limits
 
 GAP = "\f"  # becomes a space, where two words would otherwise run together
 _NAME = re.compile(r"<([a-zA-Z][^\s/>]*)")
 _IMPLIED = frozenset(("tbody", "tr", "colgroup", "p", "br", "img"))
+_PLAIN = TAGS - VOID - {"pre"}
 _TOKEN = re.compile(
     r"<(?:(script|style|iframe|noscript|xmp|noembed|noframes)( [^>]*+|)>(.*?)(?:</\1>|\Z)"
     r"|(/?)([^ >]++)([^>]*+)>)([^<]*+)|([^<]++)",
@@ -163,7 +164,11 @@ def serialise(root: Element) -> str:
         if isinstance(node, str):
             parts.append(node)
             continue
-        if tag := node.tag:
+        tag, children = node.tag, node.children
+        if len(children) == 1 and isinstance(children[0], str) and tag in _PLAIN and not node.attrs:
+            parts.append(f"<{tag}>{children[0]}</{tag}>")  # as most are
+            continue
+        if tag:
             parts.append(f"<{tag}")
             for name, value in node.attrs.items():
                 value = value.replace("&", "&amp;").replace('"', "&quot;")
@@ -171,5 +176,5 @@ def serialise(root: Element) -> str:
             parts.append(">\n" if tag == "pre" else ">")  # a parser skips one newline there
             if tag not in VOID:
                 pending.append(f"</{tag}>")
-        pending += node.children[::-1]
+        pending += children[::-1]
     return "".join(parts)

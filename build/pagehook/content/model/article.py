@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from pagehook.content.html.signs import paywall_at
+from pagehook.content.model.shortcodes import MARK
 from pagehook.project import limits
 from pagehook.project.addresses import address_of, clean_path, is_under, spelt, written_address
 from pagehook.project.languages import fallbacks, language_tag
@@ -41,6 +42,10 @@ class Section(Camel):
     body_html: str = ""
     heading_html: str = ""  # only if the heading has links or emphasis
     anchor: str = ""  # only if its author chose one
+
+
+def has_shortcodes(sections: list[Section]) -> bool:
+    return any(MARK in s.body_html or MARK in s.heading_html for s in sections)
 
 
 class Question(Camel):

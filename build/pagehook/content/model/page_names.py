@@ -28,6 +28,7 @@ def _known_language(suffix: str) -> str | None:
     return tag if tag and exists(tag.partition("-")[0]) else None
 
 
+@lru_cache(maxsize=1024)  # reading a page asks a dozen times
 def split_page_name(file: str) -> tuple[str, str] | None:
     """`pages/a.de.md` is (`pages/a.md`, `de`); `pages/node.js.md` has no language."""
     match = _PAGE.fullmatch(file) if file.startswith("pages/") else None

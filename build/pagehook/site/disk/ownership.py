@@ -1,7 +1,5 @@
 """Which files in the output are ours."""
 
-import os
-
 from pagehook.hosts.rules import HOST_CONFIG, MANIFEST
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.output import Output, output_stamp
@@ -9,7 +7,7 @@ from pagehook.site.disk.ownership_record import OwnershipRecord, line_of, name_h
 from pagehook.site.disk.records import NO_FILE, OutputState, Records
 from pagehook.site.plan.claims import file_key
 from pagehook.system.digests import digest
-from pagehook.system.files import is_temporary
+from pagehook.system.files import is_present, is_temporary
 
 
 class Ownership:
@@ -82,7 +80,7 @@ class Ownership:
         return output
 
     def _exists(self, file: str) -> bool:
-        return os.access(self.output.path(file), os.F_OK, follow_symlinks=False)
+        return is_present(self.output.path(file))
 
     def _own(self, output: OutputState, file: str, line: str) -> None:
         if output.mark:

@@ -9,9 +9,8 @@ import msgspec
 
 from pagehook.content.html.allowed import VIDEO_LINK
 from pagehook.content.html.signs import is_simple
-from pagehook.content.model.article import Article, Copy
+from pagehook.content.model.article import Article, Copy, has_shortcodes
 from pagehook.content.model.page_names import split_markdown_name
-from pagehook.content.model.shortcodes import MARK
 from pagehook.project.problems import Problem
 from pagehook.site.deferral import defer
 from pagehook.site.html.code import Highlighter
@@ -54,10 +53,10 @@ def _rewritten_bodies(
     def rewrite_all() -> bytes:
         if sum(body.count("<") + len(body) // 100 for body in bodies) > _SLOW_TO_REWRITE:
             before_slow_work()
-        return msgspec.json.encode([_rewritten(body, source) for body in bodies])
+        return msgspec.msgpack.encode([_rewritten(body, source) for body in bodies])
 
-    memo = Memo(cache, f"bodies {translation} {source}", digest(msgspec.json.encode(bodies)))
-    return msgspec.json.decode(memo.get(rewrite_all), type=list[str])
+    memo = Memo(cache, f"bodies {translation} {source}", digest(msgspec.msgpack.encode(bodies)))
+    return msgspec.msgpack.decode(memo.get(rewrite_all), type=list[str])
 
 
 def _public(copy: Copy) -> Copy:
@@ -120,19 +119,15 @@ class _Text:
         return sections
 
 
-def _has_shortcodes(copy: Copy) -> bool:
-    return any(MARK in s.body_html or MARK in s.heading_html for s in copy.sections)
-
-
 def sections_of(
     renderer: Renderer, page: Page, copy: Copy, links: Links
 ) -> Steps[list[ShownSection]]:
     sanitiser, text = renderer.sanitiser, _Text(renderer, page, links)
     bodies, is_own = [s.body_html for s in copy.sections], page.source.startswith("pages/")
     # Most deliveries are, and one look at their text spares them five more.
-    is_rich = not all(map(is_simple, bodies)) or (is_own and _has_shortcodes(copy))
+    is_rich = not all(map(is_simple, bodies)) or (is_own and has_shortcodes(copy.sections))
     copy = _public(copy) if is_rich else copy
-    expands = is_own and is_rich and _has_shortcodes(copy)
+    expands = is_own and is_rich and has_shortcodes(copy.sections)
     yield
     mended = [] if is_rich else [with_links_mended(body, links.mend) for body in bodies]
     if is_rich or None in mended:

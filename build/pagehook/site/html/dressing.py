@@ -4,6 +4,7 @@ Patterns can read its output, as it closes every element and escapes `<>"` in at
 """
 
 import re
+from functools import lru_cache
 from html import escape
 from types import SimpleNamespace
 
@@ -44,17 +45,21 @@ def with_labels(html: str, strings: SimpleNamespace) -> str:
 def with_scrollers(html: str, strings: SimpleNamespace) -> str:
     """What is wider than the page scrolls in an element that the keyboard can reach."""
 
-    def table(found: re.Match[str]) -> str:
-        classes, others = split_classes(found[1] + found[2])
-        names = " ".join(["table-scroll", *(name for name in classes if name.startswith("align"))])
-        return f"{_scroller('div', names, strings.table)}<table{others}>"
-
     if "<table" in html:
-        html = re.sub(_TABLE, table, html).replace("</table>", "</table></div>")
+        html = re.sub(_TABLE, lambda table: _in_scroller(table[1] + table[2], strings.table), html)
+        html = html.replace("</table>", "</table></div>")
     if "<math" in html:
         opening = _scroller("span", "math-scroll", strings.formula)
         html = re.sub(_FORMULA, lambda formula: f"{opening}{formula[0]}</span>", html)
     return html
+
+
+@lru_cache(maxsize=64)
+def _in_scroller(attributes: str, name: str) -> str:
+    """The start of a table."""
+    classes, others = split_classes(attributes)
+    names = " ".join(["table-scroll", *(each for each in classes if each.startswith("align"))])
+    return f"{_scroller('div', names, name)}<table{others}>"
 
 
 def _scroller(tag: str, classes: str, name: str) -> str:

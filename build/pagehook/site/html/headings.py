@@ -12,7 +12,7 @@ from pagehook.site.html.sanitise import THEME_ID_PREFIX
 from pagehook.site.theme.files import Theme
 from pagehook.site.theme.variables import ShownSection
 
-_WITHOUT_ID = r'<h[2-6](?=[ >])(?![^<>]* id=")'
+_WITHOUT_ID = re.compile(r'<h[2-6](?=[ >])(?![^<>]* id=")')
 _WITH_EMPTY_ID = r'(?s)(<h[2-6] id=")(?="[^<>]*+>((?:(?!</?h[2-6]).)*+))'
 
 
@@ -30,7 +30,7 @@ def has_markup(section: Section) -> bool:
 
 def with_empty_ids(sanitised: str) -> str:
     """Tells the text's headings from those that a shortcode's template adds later."""
-    return re.sub(_WITHOUT_ID, r'\g<0> id=""', sanitised) if "<h" in sanitised else sanitised
+    return _WITHOUT_ID.sub(lambda start: f'{start[0]} id=""', sanitised)
 
 
 def with_anchors(
