@@ -10,11 +10,13 @@ import pytest
 from pagehook.content.html.cards import RULES, SIGN_UP_FORMS
 from pagehook.content.html.formulas import WRAPPERS
 from pagehook.content.html.opening import opening_of
+from pagehook.content.html.repair import Repair
+from pagehook.content.html.signs import needs_rewriting
 from pagehook.content.model.html_limits import check_html
 from pagehook.project.problems import ContentError
 from pagehook.site.html.removals import removed_from
-from pagehook.site.html.repair import rewrite
-from pagehook.site.html.sanitise import Sanitiser, needs_rewriting
+from pagehook.site.html.repair import repaired
+from pagehook.site.html.sanitise import Sanitiser
 
 A = '<img src="/a.jpg" alt="">'
 BLANK = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
@@ -23,7 +25,7 @@ HALF = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
 
 def shown(html):
     """Without what the sanitiser always adds, and without the newlines beside tags."""
-    cleaned = Sanitiser().clean(rewrite(html) if needs_rewriting(html) else html)
+    cleaned = Sanitiser().clean(repaired(html).html)
     cleaned = re.sub(r' (?:loading="lazy"|tabindex="0"|controls="")', "", cleaned)
     return re.sub(r"(?<=>)\n+|\n+(?=<)", "", cleaned).strip()
 
@@ -289,7 +291,7 @@ BY_HAND = [
 )
 def test_the_meaning_is_kept_and_check_raises_no_alarm(html, expected):
     assert shown(html) == expected
-    assert removed_from(html) <= {
+    assert removed_from(html, repaired(html)) <= {
         name for name in ("[gallery]", "<iframe>", "<x-time>") if name[:-1] in html
     }
 
@@ -312,12 +314,12 @@ def test_the_meaning_is_kept_and_check_raises_no_alarm(html, expected):
     ],
 )
 def test_sound_html_is_the_same_with_and_without_a_repair(html):
-    assert Sanitiser().clean(rewrite(html)) == Sanitiser().clean(html)
+    assert Sanitiser().clean(Repair(html).html) == Sanitiser().clean(html)
     assert shown(html) == re.sub(r"(?<=>)\n+|\n+(?=<)", "", html)
 
 
 def test_a_scrap_of_rendered_markdown_gets_no_paragraphs():
-    assert rewrite("One\nline", rendered=True) == "One\nline"
+    assert Repair("One\nline", rendered=True).html == "One\nline"
 
 
 @pytest.mark.parametrize(
@@ -354,7 +356,7 @@ def test_what_was_hidden_is_in_neither_the_page_nor_its_opening(hidden, reported
     html = f"<p>Open</p>{hidden}"
     assert shown(html) == "<p>Open</p>"
     assert "Secret" not in opening_of(html)
-    assert removed_from(html) - {"<style>"} == ({reported} if reported else set())
+    assert removed_from(html, repaired(html)) - {"<style>"} == ({reported} if reported else set())
 
 
 @pytest.mark.parametrize(
@@ -378,6 +380,12 @@ def test_what_a_reader_could_get_to_see_stays(html):
     [
         ('<center><a href="javascript:x" onclick="y">A</a></center>', {"<a href>", "<a onclick>"}),
         ('<p style="color:red;margin:0">A</p>', {"<p style>"}),
+        ("<center><a HREF = javascript:x>A</a></center>", {"<a href>"}),
+        (
+            '<p title="<p>a > b" onclick="y">1 < 2 <b onblur="z">"</b>',
+            {"<p onclick>", "<b onblur>"},
+        ),
+        ('<!-- <p> <b onclick="y"> --><p>1 < 2 <a href="javascript:x">A</a></p>', {"<a href>"}),
         ('<img src="file:///C:/a.png">', {"<img>"}),
         ('<svg><path id="p" d=""/></svg><script>x</script>', {"<svg>", "<script>"}),
         ("<form><input><button>Go</button></form>", {"<form>", "<input>", "<button>"}),
@@ -387,7 +395,7 @@ def test_what_a_reader_could_get_to_see_stays(html):
     ],
 )
 def test_check_names_what_a_reader_would_miss(html, lost):
-    assert removed_from(html) == lost
+    assert removed_from(html, repaired(html)) == lost
 
 
 @pytest.mark.parametrize(
@@ -432,7 +440,7 @@ def test_time_grows_no_faster_than_the_text(piece):
 
 def test_emphasis_around_many_paragraphs_does_not_multiply_the_text():
     html = f'A\n\n<i title="{"t" * 5000}">{"<b>" * 100}' + "word\n\n" * 500
-    assert len(rewrite(html)) < 5 * len(html)
+    assert len(Repair(html).html) < 5 * len(html)
 
 
 def test_a_formula_is_not_taken_for_deep_html():
@@ -441,4 +449,4 @@ def test_a_formula_is_not_taken_for_deep_html():
 
 def test_html_that_only_a_parser_finds_deep_is_refused():
     with pytest.raises(ContentError, match="nested more than"):
-        rewrite("".join(f"<p><font size={size}>A" for size in range(400)))
+        Repair("".join(f"<p><font size={size}>A" for size in range(400)))

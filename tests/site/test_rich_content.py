@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from pagehook.content.html.videos import video_at
 from pagehook.site.html.removals import removed_from
+from pagehook.site.html.repair import repaired
 from support import Server, Site, article, chromium, image, node_package, parse, program, text_of
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -87,7 +88,7 @@ def test_an_embed_is_a_player_in_the_page_and_a_link_in_the_feed(site, html):
     )
     assert feed.count(f'href="https://www.youtube.com/watch?v={ID}"') == 1
     assert "iframe" not in feed
-    assert "<iframe>" not in removed_from(html)
+    assert "<iframe>" not in removed_from(html, repaired(html))
 
 
 def test_frames_and_shortcodes_share_one_template(site):

@@ -11,8 +11,8 @@ from pagehook.content.html.allowed import MATHML, TAGS
 from pagehook.content.html.signs import is_simple
 from pagehook.project.addresses import address_of, clean_path, encoded, page_file, slug_of
 from pagehook.project.problems import ContentError
-from pagehook.site.html.repair import rewrite
-from pagehook.site.html.sanitise import Sanitiser, needs_rewriting, with_links_mended
+from pagehook.site.html.repair import repaired
+from pagehook.site.html.sanitise import Sanitiser, with_links_mended
 from support import text_of
 
 NAMES = st.sampled_from(
@@ -54,7 +54,7 @@ PIECES = st.one_of(
 
 
 def clean(html):
-    return Sanitiser().clean(rewrite(html) if needs_rewriting(html) else html)
+    return Sanitiser().clean(repaired(html).html)
 
 
 def fragment(html):

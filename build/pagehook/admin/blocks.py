@@ -12,9 +12,9 @@ import nh3
 
 from pagehook.content.html.allowed import ATTRIBUTES, DROPPED_WHOLE, SCHEMES, TAGS, VIDEO_LINK
 from pagehook.content.html.outermost import outermost_parts, starts_block
-from pagehook.content.html.signs import needs_rewriting, paywall_at
+from pagehook.content.html.signs import paywall_at
 from pagehook.content.model.markup import attributes_of, tags_in, words_in
-from pagehook.site.html.repair import rewrite
+from pagehook.site.html.repair import repaired
 from pagehook.site.html.sanitise import Sanitiser
 
 KEPT = "data-kept"  # on what stands for a block that cannot be edited, with its number
@@ -42,7 +42,7 @@ def shown_html(html: str) -> str:
 
 
 def _repaired(html: str) -> str:
-    return rewrite(html) if needs_rewriting(html) else html
+    return repaired(html).html
 
 
 @cache

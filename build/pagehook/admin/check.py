@@ -22,7 +22,6 @@ from pagehook.site.theme.files import load_theme
 from pagehook.system.workers import available_workers, batched, spread
 
 _BATCH = 200
-_SPARE_WORKERS = 2  # a large site is read from disk, and a core should not wait for that
 
 _Text = tuple[str, str, str]  # the field, its language and what it says
 
@@ -60,7 +59,7 @@ def _in_pages(
     sound = targets.sound_links(page.address for page in pages)
     examiner = Examiner(folders, targets.settings, templates, sound, unusual)
     batches = batched(sorted(pages, key=lambda page: page.origin()), _BATCH)
-    workers = min(len(batches), available_workers() + _SPARE_WORKERS)
+    workers = min(len(batches), available_workers())
     results = spread(examiner.examine, batches, max(workers, 1))
     firsts: dict[_Text, Page | Listing] = {}
     sharers: dict[_Text, list[Page | Listing]] = {}

@@ -18,13 +18,13 @@ from pagehook.project.folders import Folders
 from pagehook.project.problems import ContentError, Problem
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
-from pagehook.site.html.removals import may_lose_something, removed_from
+from pagehook.site.html.removals import removed_from
+from pagehook.site.html.repair import repaired_bodies
 from pagehook.site.html.shortcodes import unknown_shortcodes
 from pagehook.site.outputs.articles import copy_of
 from pagehook.site.plan.claims import Listing, Page
 from pagehook.site.theme.choice import for_layout
-from pagehook.system.digests import digest
-from pagehook.system.memo import Memo
+from pagehook.system.files import read_ahead
 
 _USUAL_LAYOUTS = ("default", "page", "post", "single")  # other generators' names for article.html
 # In text and in attribute values `<` is escaped, so this matches only real tags.
@@ -55,6 +55,7 @@ class Examiner:
     def examine(self, pages: Sequence[Page | Listing]) -> list[Examined]:
         """The languages of an article share one read if they come in a row."""
         output, found = Output(self.folders, self.settings), []
+        read_ahead(output.path(output.stored(page.file())) for page in pages)
         for _, group in groupby(pages, lambda page: page.origin()):
             editions = list(group)
             is_unusual = any(page.key() in self.unusual for page in editions)
@@ -98,19 +99,14 @@ class Examiner:
             found.shortcodes = unknown_shortcodes(copy, source_to_edit(page), self.templates)
 
     def _removed(self, page: Page, copy: Copy) -> str:
-        """Finding out takes as long as the build took over the page, so it is remembered."""
-        bodies = [each.body_html for each in copy.sections if may_lose_something(each.body_html)]
-        if not bodies:
-            return ""
-
-        def find() -> bytes:
-            return ", ".join(sorted(set().union(*map(removed_from, bodies)))).encode()
-
-        subject, inputs = f"removals {page.lang} {page.source}", digest("\0".join(bodies).encode())
+        sections = copy.public_sections()
         try:
-            return Memo(self.folders.cache, subject, inputs).get(find).decode()
+            bodies = repaired_bodies(self.folders.cache, page.source, page.translation, sections)
         except ContentError:
             return ""  # the build has reported it, and kept the last good page
+        pairs = zip(sections, bodies, strict=True)
+        lost = (removed_from(section.body_html, body) for section, body in pairs)
+        return ", ".join(sorted(set[str]().union(*lost)))
 
     def _note_links(self, found: Examined, page: Page | Listing, html: bytes) -> None:
         ids, url = ids_in(html), self.settings.url(page.address)

@@ -11,6 +11,7 @@ from pagehook.project.addresses import ENDINGS, is_under, page_file, spelt, spli
 from pagehook.project.settings import Settings
 from pagehook.site.disk.output import Output
 from pagehook.site.plan.claims import RedirectRule
+from pagehook.system.files import read_bytes
 
 _ID = re.compile(rb'="(?<= id=")([^"]*)"')  # a search for a space first takes twice as long
 
@@ -58,8 +59,7 @@ class LinkTargets:
 
 
 def read_page(output: Output, file: str) -> bytes:
-    with open(output.path(file), "rb", buffering=0) as page:
-        return page.readall()
+    return read_bytes(output.path(file))
 
 
 def ids_in(html: bytes) -> list[bytes]:

@@ -1,6 +1,5 @@
 """An article's sections: sanitised, and then dressed with what only the site itself may add."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
@@ -10,7 +9,6 @@ import msgspec
 from pagehook.content.html.allowed import VIDEO_LINK
 from pagehook.content.html.signs import is_simple
 from pagehook.content.model.article import Article, Copy, has_shortcodes
-from pagehook.content.model.page_names import split_markdown_name
 from pagehook.project.problems import Problem
 from pagehook.site.deferral import defer
 from pagehook.site.html.code import Highlighter
@@ -18,45 +16,13 @@ from pagehook.site.html.dressing import with_labels, with_scrollers
 from pagehook.site.html.headings import has_markup, theme_ids, with_anchors, with_empty_ids
 from pagehook.site.html.images import with_sizes
 from pagehook.site.html.page_links import Links
-from pagehook.site.html.sanitise import Sanitiser, needs_rewriting, with_links_mended
+from pagehook.site.html.repair import repaired, repaired_bodies
+from pagehook.site.html.sanitise import Sanitiser, with_links_mended
 from pagehook.site.plan.claims import Page
 from pagehook.site.plan.kinds import Steps
 from pagehook.site.reader import UNUSUAL
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme.variables import ShownSection
-from pagehook.system.digests import digest
-from pagehook.system.memo import Memo
-
-_SLOW_TO_REWRITE = 1500  # tags; about 50 ms of repair
-
-
-def _rewritten(html: str, source: str) -> str:
-    if not needs_rewriting(html):
-        return html
-    from pagehook.site.html.repair import rewrite
-
-    return rewrite(html, rendered=split_markdown_name(source) is not None)
-
-
-def _rewritten_bodies(
-    cache: Path,
-    source: str,
-    translation: str,
-    copy: Copy,
-    before_slow_work: Callable[[], None] = lambda: None,
-) -> list[str]:
-    """Each section's HTML, ready for nh3."""
-    bodies = [section.body_html for section in copy.sections]
-    if not any(map(needs_rewriting, bodies)):
-        return bodies
-
-    def rewrite_all() -> bytes:
-        if sum(body.count("<") + len(body) // 100 for body in bodies) > _SLOW_TO_REWRITE:
-            before_slow_work()
-        return msgspec.msgpack.encode([_rewritten(body, source) for body in bodies])
-
-    memo = Memo(cache, f"bodies {translation} {source}", digest(msgspec.msgpack.encode(bodies)))
-    return msgspec.msgpack.decode(memo.get(rewrite_all), type=list[str])
 
 
 def _public(copy: Copy) -> Copy:
@@ -68,8 +34,8 @@ def prepare_bodies(cache: Path, source: str, article: Article) -> None:
     for location, copy in article.editions():
         translation = location.lang if location.translated else ""
         highlighter = Highlighter(cache, f"{translation} {source}", lambda: None)
-        for body in _rewritten_bodies(cache, source, translation, _public(copy)):
-            highlighter.highlight(Sanitiser().clean(body))
+        for body in repaired_bodies(cache, source, translation, copy.public_sections()):
+            highlighter.highlight(Sanitiser().clean(body.html))
         highlighter.save()
 
 
@@ -81,17 +47,16 @@ class _Text:
         self._page = page
         self._links = links
         self._has_code = False
-        self.translation = "" if page.lang == next(iter(page.versions)) else page.lang
         self.before_slow_work = partial(defer, renderer, page.source, page.digest)
 
     @cached_property
     def _highlighter(self) -> Highlighter:
         self._has_code = True
-        subject = f"{self.translation} {self._page.source}"
+        subject = f"{self._page.translation} {self._page.source}"
         return Highlighter(self._renderer.folders.cache, subject, self.before_slow_work)
 
     def repair_and_clean(self, html: str) -> str:
-        return self.clean(_rewritten(html, self._page.source))
+        return self.clean(repaired(html, self._page.source).html)
 
     def clean(self, html: str) -> str:
         sanitiser = self._renderer.sanitiser
@@ -133,9 +98,9 @@ def sections_of(
     if is_rich or None in mended:
         renderer.reader.note(UNUSUAL)
     if is_rich and not expands:
-        bodies = _rewritten_bodies(
-            renderer.folders.cache, page.source, text.translation, copy, text.before_slow_work
-        )
+        cache, wait = renderer.folders.cache, text.before_slow_work
+        found = repaired_bodies(cache, page.source, page.translation, copy.sections, wait)
+        bodies = [body.html for body in found]
     yield
     sanitiser.begin_page()
     if expands:

@@ -2,22 +2,26 @@
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from html import escape, unescape
 from html.parser import HTMLParser
 
-from pagehook.content.html.repair import Repair
-from pagehook.content.html.signs import is_simple, needs_rewriting
+from pagehook.site.html.repair import Repaired
 from pagehook.site.html.sanitise import Sanitiser
 
-_NO_WEB_LINK = re.compile(r'="(?!https?://|/)')
+# A comment, or any tag but those that nh3 always keeps.
+_IN_DOUBT = re.compile(
+    r'(?s)<(?!(?:/?(?:p|li|ul|em|strong|code)|a href="/\w[\w/.#-]*+")>)'
+    r'(?:!--.*?(?:-->|\Z)|[a-zA-Z/!](?:[^>"]++|"[^"]*+"?)*+>?)'
+)
 # Other attributes are hints and notes for software, which no reader misses.
 _MEANINGFUL = re.compile(r"on\w+|href|src|poster|style|color|bgcolor|autoplay|usemap")
 # WordPress fills these from its database, so the HTML holds nothing of them.
 _EMPTY_BLOCK = re.compile(r"<!-- (wp:[\w/-]++) (?:\{[^<>]*\} )?/-->")
 # Anything but an address on this site, or on a host with a plain name.
 _ODD_ADDRESS = re.compile(
-    r'(?i:href|src)(?!set|="(?:#|/(?![/\\\s&])|https?://(?:[a-z0-9]++[.-])++(?<!-)[a-z]++[/"]))'
+    r"=(?:(?<=(?i:href)=)|(?<=(?i:src)=)|(?<=\s=))"
+    r'(?!"(?:#|/(?![/\\\s&])|https?://(?:[a-z0-9]++[.-])++(?<!-)[a-z]++[/"]))'
 )
 # Only for regular HTML: what needs no repair, what has had one, and what nh3 writes.
 _TAG = re.compile(
@@ -66,23 +70,18 @@ class _AddressReader(HTMLParser):
         self._in_svg -= tag == "svg" and self._in_svg > 0
 
 
-def may_lose_something(html: str) -> bool:
-    return not is_simple(html) or _NO_WEB_LINK.search(html) is not None
-
-
-def removed_from(html: str) -> set[str]:
+def removed_from(html: str, repaired: Repaired) -> set[str]:
     lost = {f"a {name} block" for name in _EMPTY_BLOCK.findall(html)}
-    if needs_rewriting(html):
-        repair = Repair(html)
-        lost |= repair.losses | _lost_to_nh3(repair.html)
+    lost |= _lost_to_nh3("".join(_IN_DOUBT.findall(repaired.html)))
+    if repaired.losses is not None:
+        lost |= repaired.losses
         # The repair's parser drops the addresses that nh3 refuses, so they are tried apart.
         if _ODD_ADDRESS.search(html):
             lost |= _lost_to_nh3("".join(_AddressReader(html).tags))
-    else:
-        lost |= _lost_to_nh3(html)
     return {item for item in lost if f"{item.split()[0]}>" not in lost}
 
 
+@lru_cache(maxsize=256)  # without its text, much of a site's markup is the same
 def _lost_to_nh3(html: str) -> set[str]:
     sanitiser = _sanitiser()
     sanitiser.begin_page()

@@ -7,11 +7,8 @@ from collections.abc import Callable
 import nh3
 
 from pagehook.content.html.allowed import ATTRIBUTES, CLASSES, DROPPED_WHOLE, SCHEMES, TAGS
-from pagehook.content.html.signs import needs_rewriting
 from pagehook.content.html.srcset import candidates
 from pagehook.project.problems import ContentError
-
-__all__ = ["THEME_ID_PREFIX", "Mend", "Sanitiser", "needs_rewriting", "with_links_mended"]
 
 THEME_ID_PREFIX = "ph-"
 # One per tag: nh3 adds several in no fixed order, and output must be reproducible.

@@ -124,7 +124,7 @@ def _surroundings(renderer: Renderer, page: Page) -> _Surroundings:
 
 
 def copy_of(record: Record, page: Page) -> Copy:
-    if page.lang == next(iter(page.versions)):
+    if not page.translation:
         return record.article.copy
     return record.article.translations_by_tag()[page.lang]
 

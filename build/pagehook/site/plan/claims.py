@@ -132,6 +132,11 @@ class Page(Html):
     unindexed: tuple[str, ...] = ()  # the languages of the versions that have either of those
     notice: str = ""  # in a preview, why readers do not see it yet
 
+    @property
+    def translation(self) -> str:
+        """Its language, unless it is the original."""
+        return "" if self.lang == next(iter(self.versions)) else self.lang
+
     def turn(self) -> Turn:
         return Turn.FIRST
 

@@ -20,8 +20,7 @@ class Revealed(NamedTuple):
 
     def mark(self, claims: Iterable[Claim]) -> None:
         for page in (claim for claim in claims if isinstance(claim, Page)):
-            is_original = page.lang == next(iter(page.versions))
-            page.notice = self.notices.get("" if is_original else page.lang, "")
+            page.notice = self.notices.get(page.translation, "")
 
 
 def reveal(source: str, card: ArticleCard, now: datetime, zone: str) -> Revealed:
