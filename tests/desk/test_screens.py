@@ -205,6 +205,23 @@ def test_words_outlast_a_closed_tab_an_ended_session_and_a_rival(desk, tab):
     assert tab.evaluate("localStorage.length") == 0
 
 
+def test_the_preview_goes_on_after_one_that_failed_to_load(desk, tab):
+    desk.server.publish(rich())
+    tab.goto("/edit?file=articles/one.json")
+    heading = tab.frame_locator("iframe").locator("h1")
+    expect(heading).to_have_text("Title one")
+
+    def fail_in_frame(route):
+        route.abort() if route.request.is_navigation_request() else route.continue_()
+
+    tab.route("**", fail_in_frame)
+    field(tab, "Title").fill("Lost")
+    eventually(lambda: tab.evaluate("!document.querySelector('iframe').contentDocument"))
+    tab.unroute("**")
+    field(tab, "Title").fill("Shown")
+    expect(heading).to_have_text("Shown")
+
+
 def test_writing_a_page_then_taking_it_down_and_going_back_a_version(desk, tab):
     server = desk.server
     tab.get_by_role("link", name="New page").click()

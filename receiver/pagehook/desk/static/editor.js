@@ -49,6 +49,11 @@ function keep() {
   isKept = keepUnsaved({ key: editor.dataset.key, url, title, form, base, token, saved, changes: changesOf(sheet) });
 }
 
+/** None after a failed load: the browser's error page is out of our reach. */
+function shownWindow() {
+  return frame.contentDocument?.defaultView;
+}
+
 async function preview() {
   const number = ++previewNumber;
   const answer = await post("/preview").catch(() => null);
@@ -56,8 +61,8 @@ async function preview() {
   if (number !== previewNumber || !answer) return;
   if (answer.status === 401) return tell(SIGNED_OUT, true);
   if (!answer.ok) return tell(`The preview waits. ${JSON.parse(text).error}`);
-  const top = frame.contentWindow.scrollY;
-  frame.onload = () => frame.contentWindow.scrollTo({ top, behavior: "instant" });
+  const top = shownWindow()?.scrollY ?? 0;
+  frame.onload = () => shownWindow()?.scrollTo({ top, behavior: "instant" });
   frame.contentWindow.location.replace(text);
 }
 
@@ -69,7 +74,7 @@ function follow({ target }) {
   const shown = [...(frame.contentDocument?.querySelectorAll("h1, h2, h3") ?? [])];
   const found = heading && shown.find((each) => each.textContent.trim() === heading);
   if (found && found !== followed) frame.contentWindow.scrollBy(0, found.getBoundingClientRect().top - 24);
-  else if (target.matches(".title")) frame.contentWindow.scrollTo(0, 0);
+  else if (target.matches(".title")) shownWindow()?.scrollTo(0, 0);
   followed = found;
 }
 
