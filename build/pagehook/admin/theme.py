@@ -4,8 +4,7 @@ import shutil
 from typing import Literal
 
 from pagehook.project.folders import Folders
-from pagehook.project.problems import SetupError
-from pagehook.project.settings import did_you_mean
+from pagehook.project.problems import SetupError, did_you_mean
 from pagehook.site.theme.files import bundled_theme, theme_files
 
 

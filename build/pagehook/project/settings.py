@@ -2,22 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec.inspect import DictType, ListType, StructType, Type, UnionType, type_info
 
+from pagehook.project import setting_checks
 from pagehook.project.addresses import (
     ENDINGS,
-    address_of,
-    clean_path,
     encoded,
-    is_linkable,
     is_under,
-    is_web_url,
     served_at,
     slug_of,
     spelt,
@@ -31,7 +26,6 @@ from pagehook.project.senders import SenderSettings, check_senders, require_kind
 HostName = Literal[
     "portable", "cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy", "apache"
 ]
-PERMALINK_PARTS = ("year", "month", "day", "category", "slug")
 Wording = str | dict[str, str]  # one text for every language, or one per language
 Command = str | list[str]  # a line for the shell, or a program and its arguments
 
@@ -141,35 +135,41 @@ class Settings(SettingsTable, dict=True):
     profile: ProfileSettings = msgspec.field(default_factory=ProfileSettings)
 
     def __post_init__(self) -> None:
-        self.base_url = _clean_base_url(self.base_url)
+        self.base_url = setting_checks.clean_base_url(self.base_url)
         self.title = self.title or urlsplit(self.base_url).netloc
-        self.desk_url = self.desk_url and _clean_desk_url(self.desk_url, self.origin)
+        self.desk_url = self.desk_url and setting_checks.clean_desk_url(self.desk_url, self.origin)
         tag = language_tag(self.default_language)
         if tag is None:
             raise ContentError(
                 f"default_language {self.default_language!r} is not like en or pt-BR"
             )
         self.default_language = tag
-        self.language_folders = dict(map(_language_folder, self.language_folders.items()))
+        self.language_folders = dict(
+            map(setting_checks.clean_language_folder, self.language_folders.items())
+        )
         if len({*map(str.lower, self.language_folders.values())}) < len(self.language_folders):
             raise ContentError("language_folders gives two languages the same folder")
         if self.timezone:
-            self.timezone = _known_zone(self.timezone)
-        _require_choice("host", self.host, get_args(HostName))
-        _require_choice("url_style", self.url_style, tuple(ENDINGS))
+            self.timezone = setting_checks.known_zone(self.timezone)
+        setting_checks.require_choice("host", self.host, get_args(HostName))
+        setting_checks.require_choice("url_style", self.url_style, tuple(ENDINGS))
         if not re.fullmatch("([A-Za-z0-9-]{8,128})?", self.indexnow_key):
             raise ContentError("indexnow_key should be 8 to 128 letters, digits or hyphens")
         if isinstance(self.review, list):  # ["answers, guides"] must not mean that nothing is held
             self.review = [name.strip() for item in self.review for name in item.split(",")]
-        self.proxied_paths = [_folder(path.removesuffix("*")) for path in self.proxied_paths]
+        self.proxied_paths = [
+            setting_checks.clean_folder(path.removesuffix("*")) for path in self.proxied_paths
+        ]
         for key, kind in self.types.items():
-            kind.path = _folder(kind.path or kind.pattern.partition("{")[0] or key)
+            kind.path = setting_checks.clean_folder(
+                kind.path or kind.pattern.partition("{")[0] or key
+            )
             if kind.permalink:
-                _check_permalink(key, kind.permalink)
+                setting_checks.check_permalink(key, kind.permalink)
         for source, target in self.redirects.items():
-            _check_redirect(source, target)
+            setting_checks.check_redirect(source, target)
         for name, wording in self._wordings():
-            _check_wording(name, wording)
+            setting_checks.check_wording(name, wording)
         check_senders(self.senders)
         if self.deploy.target and self.deploy.command:
             raise ContentError("[deploy] takes a target or a command, not both")
@@ -283,136 +283,16 @@ class Settings(SettingsTable, dict=True):
         return next(filter(None, choices), "")
 
 
-def _folder(path: str) -> str:
-    return address_of(clean_path(path))
-
-
-def _language_folder(given: tuple[str, str]) -> tuple[str, str]:
-    tag, folder = language_tag(given[0]), given[1].strip("/")
-    if tag is None or not re.fullmatch(r"[A-Za-z][\w-]{0,30}", folder, re.ASCII):
-        raise ContentError('language_folders should look like { pt-BR = "pt-br" }')
-    return tag, folder
-
-
-def _require_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
-    if given not in choices:
-        raise ContentError(
-            f"{name} {given!r} is unknown.{did_you_mean(given, choices)} "
-            f"Choose from {', '.join(choices)}."
-        )
-
-
-def _check_wording(name: str, wording: Wording) -> None:
-    for key in wording if isinstance(wording, dict) else ():
-        if language_tag(key) is None:
-            raise ContentError(f"{name} has a text for {key!r}, which is not like en or pt-BR")
-
-
-def _check_redirect(source: str, target: str) -> None:
-    if not clean_path(source) or not is_linkable(target):
-        raise ContentError(
-            f"the redirect {source!r} = {target!r} should lead from a path "
-            "to a path or an http(s) URL"
-        )
-    if re.search(r"/\*$|/:\w+(?:/|$)|\?\w+=", source):
-        raise ContentError(
-            f"the redirect {source!r} would never match. "
-            "Give each old path a line of its own, with no wildcard, placeholder or query"
-        )
-
-
-def _check_permalink(key: str, permalink: str) -> None:
-    fixed = re.sub(rf"\{{(?:{'|'.join(PERMALINK_PARTS)})\}}", "x", permalink)
-    if "{slug}" not in permalink or re.search("[{}:?#]", fixed) or not clean_path(fixed):
-        raise ContentError(
-            f"the permalink {permalink!r} of [types.{key}] should look like "
-            "/{year}/{month}/{slug}. It needs {slug}, and may have {year}, {month}, {day} "
-            "and {category}"
-        )
-
-
-def _known_zone(text: str) -> str:
-    from zoneinfo import ZoneInfo, available_timezones
-
-    with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(text).key
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if zone := zones.get(text.strip().lower().replace(" ", "_")):
-        return zone
-    hint = did_you_mean(text, [*zones.values()])
-    raise ContentError(f"timezone {text!r} is not like Europe/Berlin or UTC.{hint}")
-
-
-def _clean_base_url(text: str) -> str:
-    text = text.strip()
-    with suppress(ValueError, ContentError):
-        url = urlsplit(text)
-        host, path = url.netloc.lower().encode("idna").decode(), clean_path(url.path or "/")
-        is_plain = re.fullmatch(r"[a-z0-9._:\[\]-]+", host) and not (url.query or url.fragment)
-        if is_web_url(text) and is_plain and path == address_of(path):
-            return f"{url.scheme}://{host}{encoded(path)}"
-    raise ContentError(
-        f"base_url {text!r} should look like https://example.com or https://example.com/news"
-    )
-
-
-def _clean_desk_url(text: str, site: str) -> str:
-    """As a browser names it in an Origin header."""
-    with suppress(ContentError):
-        url = re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", _clean_base_url(text))
-        if url.count("/") == 2 and url != site:
-            return url
-    raise ContentError(
-        f"desk_url {text!r} should look like https://desk.example.com. It needs a host of its "
-        "own, without a path: on the site's host, the site's scripts would have its rights"
-    )
-
-
-def did_you_mean(word: str, known: tuple[str, ...] | list[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(word.lower(), known, n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
-
-
-def _refuse_unknown_keys(value: Any, kind: Type, table: str = "") -> None:
-    if isinstance(kind, UnionType):
-        for choice in kind.types:
-            _refuse_unknown_keys(value, choice, table)
-    elif isinstance(kind, ListType) and isinstance(value, list):
-        for number, item in enumerate(value):
-            _refuse_unknown_keys(item, kind.item_type, f"{table}[{number}]")
-    elif isinstance(kind, DictType) and isinstance(value, dict):
-        for key, item in value.items():
-            _refuse_unknown_keys(item, kind.value_type, f"{table}.{key}")
-    elif isinstance(kind, StructType) and isinstance(value, dict):
-        if kind.tag_field and value.get(kind.tag_field) != kind.tag:
-            return
-        known = {field.name: field.type for field in kind.fields}
-        value = {key: item for key, item in value.items() if key != kind.tag_field}
-        for key, item in value.items():
-            if key not in known:
-                raise _unknown(key, table, [*known])
-            _refuse_unknown_keys(item, known[key], f"{table}.{key}".removeprefix("."))
-
-
-def _unknown(key: str, table: str, known: list[str]) -> ContentError:
-    if key in Settings.__struct_fields__:
-        return ContentError(
-            f"{key!r} is not a setting of [{table}]. Move it above the first [table] line."
-        )
-    where = f" in [{table}]" if table else ""
-    return ContentError(f"unknown setting {key!r}{where}.{did_you_mean(key, known)}")
-
-
 def parse_settings(data: bytes) -> Settings:
     try:
         document = decode_toml(data)
         try:
             return convert(document, Settings)
         except ContentError:
+            from pagehook.project.unknown_keys import refuse_unknown_keys  # slow to import
+
             require_kinds(document.get("senders"))
-            _refuse_unknown_keys(document, type_info(Settings))
+            refuse_unknown_keys(document, Settings)
             raise
     except ContentError as error:
         raise SetupError(f"pagehook.toml: {error}") from None

@@ -10,8 +10,7 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from pagehook.project.documents import decode_text
-from pagehook.project.problems import ContentError
-from pagehook.project.settings import did_you_mean
+from pagehook.project.problems import ContentError, did_you_mean
 from pagehook.site.theme.compiler import Compiler, QuickCompiler
 from pagehook.site.theme.files import BUNDLED_PREFIX, Theme
 from pagehook.system.memo import Memo
