@@ -8,7 +8,9 @@ from pagehook.project.problems import Problem
 from pagehook.site.disk.ledger import Ledger
 from pagehook.site.disk.ownership import Ownership
 from pagehook.site.disk.records import OutputTrouble, Records, Retry
+from pagehook.site.plan.buckets import SHAPE_TOPIC
 from pagehook.site.plan.claims import Claim, Turn, Twin
+from pagehook.site.plan.lists import END_TOPIC, LIST_TOPIC
 from pagehook.site.plan.plan import yield_owner
 from pagehook.site.reader import token
 from pagehook.site.render import Job, Result
@@ -18,7 +20,7 @@ from pagehook.system.workers import batched
 _AT_ONCE = 5000  # rows of a large plan
 _FEW = 200  # outputs that a change wakes; any more lag behind the pages that did change
 _MANY_TIMES = 50
-_OVERVIEWS = ("list:", "end:", "shape:")  # the topics that hubs, feeds and indexes read
+_OVERVIEWS = (LIST_TOPIC, END_TOPIC, SHAPE_TOPIC)  # what hubs, feeds and indexes read
 _EDITED = (
     "was edited in the output folder, which every build overwrites; "
     "put your own files in templates/static/"

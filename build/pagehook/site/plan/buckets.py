@@ -13,6 +13,8 @@ from pagehook.site.plan.claims import Claim
 from pagehook.site.plan.plan import Plan
 from pagehook.system.ranges import LAST
 
+SHAPE_TOPIC = "shape:"
+
 
 def bucket_topic(name: str, prefix: str) -> str:
     return f"bucket:{name}:{prefix}"
@@ -20,7 +22,7 @@ def bucket_topic(name: str, prefix: str) -> str:
 
 def shape_topic(name: str, prefix: str) -> str:
     """Which buckets there are below a prefix."""
-    return f"shape:{name}:{prefix}"
+    return f"{SHAPE_TOPIC}{name}:{prefix}"
 
 
 class Buckets(msgspec.Struct, frozen=True):

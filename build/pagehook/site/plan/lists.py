@@ -8,6 +8,7 @@ from pagehook.system.digests import scatter
 LANGUAGES = "languages"  # the home of each language
 RULES = "rules"  # every redirect and withdrawn address
 SITEMAP = "sitemap"
+LIST_TOPIC, END_TOPIC = "list:", "end:"  # how those topics begin
 
 HUB_PAGES = 24  # a hub shows this many, and links to an archive once there are more
 HUB_CHILDREN = 60
@@ -61,12 +62,13 @@ def parts(name: str) -> ListName:
 
 
 def list_topic(name: str) -> str:
-    return f"list:{name}"
+    return LIST_TOPIC + name
 
 
 def end_topic(name: str, count: int) -> str:
     """The newest members of a list, at least so many."""
-    return next((f"end:{name}:{size}" for size in ENDS if size >= count), list_topic(name))
+    topics = (f"{END_TOPIC}{name}:{size}" for size in ENDS if size >= count)
+    return next(topics, list_topic(name))
 
 
 def neighbours_topic(name: str, place: str) -> str:
