@@ -124,10 +124,10 @@ def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
     def render() -> bytes:
         from pagehook.content.formats.page import read_page  # slow to import
 
-        return msgspec.json.encode(read_page(source, texts, naming))
+        return msgspec.msgpack.encode(read_page(source, texts, naming))
 
     page = Memo(folders.cache, source, f"{digest_texts(texts)}{naming}").get(render)
-    document, oddities = msgspec.json.decode(page)
+    document, oddities = msgspec.msgpack.decode(page)
     inherited = inherited_marks(folders, texts)
     return Record(document, source=source, oddities=tuple(oddities), inherited=inherited)
 

@@ -7,7 +7,9 @@ from pagehook.content.model.markup import TAG_WITH_ATTRIBUTES, with_attributes, 
 from pagehook.content.model.page_names import page_path, split_markdown_name
 from pagehook.project.addresses import is_relative, split_link
 
-_MAY_HOLD_A_RELATIVE_LINK = r'=(?<! class=)(?<! id=)(?!"(?:https?:|[/#]|text-align:\w+"))|srcset'
+_MAY_HOLD_A_RELATIVE_LINK = (
+    r'=(?:(?<=(?i:srcset)=)|(?<! class=)(?<! id=)(?!"(?:https?:|[/#]|text-align:\w+")))'
+)
 
 
 def site_link(link: str, file: str) -> str:
@@ -30,6 +32,6 @@ def with_site_links(html: str, file: str) -> str:
             return tag[0]
         return with_attributes(tag[0], lambda name, value: with_urls(name, value, resolved))
 
-    if "=" not in html:
+    if "=" not in html or not re.search(_MAY_HOLD_A_RELATIVE_LINK, html):
         return html
     return re.sub(TAG_WITH_ATTRIBUTES, changed, html)
