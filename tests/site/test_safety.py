@@ -179,7 +179,7 @@ def test_a_linked_folder_is_read_and_a_loop_of_links_is_not(site, tmp_path):
 
 
 def test_a_library_that_chokes_on_one_article_stops_no_other(site, monkeypatch):
-    monkeypatch.setattr("pagehook.content.html.repair.parse", lambda html: 1 / 0)
+    monkeypatch.setattr("pagehook.site.html.body.repaired_bodies", lambda *_: 1 / 0)
     site.publish(article(body="<center>Rich</center>"))
     site.publish(article("two"))
     assert {error.file for error in site.build(errors=1).errors} == {"content/articles/one.json"}
