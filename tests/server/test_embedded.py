@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx2
 from starlette.applications import Starlette
@@ -12,7 +13,17 @@ from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 from pagehook.server import receiver_app
-from support import CHECKOUT, PAGEHOOK, article, event, eventually, free_port, is_listening, signed
+from support import (
+    CHECKOUT,
+    PAGEHOOK,
+    article,
+    event,
+    eventually,
+    free_port,
+    is_listening,
+    signed,
+    tree,
+)
 
 
 def test_the_example_of_the_manual_with_several_workers_beside_a_watching_build(site):
@@ -30,6 +41,10 @@ def test_the_example_of_the_manual_with_several_workers_beside_a_watching_build(
         with httpx2.Client(trust_env=False, verify=False, timeout=60) as client:
             return client.post(url, content=body, headers=headers).status_code
 
+    def is_built(clean):
+        with suppress(FileNotFoundError):  # a file that is being written
+            return tree(site.output) == clean
+
     options = {"cwd": site.root, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     app = subprocess.Popen([*uvicorn, "--log-level", "warning"], **options)
     watch = subprocess.Popen([*PAGEHOOK, "build", "--watch"], **options)
@@ -40,12 +55,13 @@ def test_the_example_of_the_manual_with_several_workers_beside_a_watching_build(
             assert set(pool.map(post, [*(article(f"a{n}") for n in range(24)), held])) == {200}
         eventually(lambda: all(site.has(f"/answers/a{n}") for n in range(24)), 60)
         eventually((site.root / "notices").exists)
+        clean = tree(site.clean_copy(site.root.with_name("clean")) / "site_output")
+        eventually(lambda: is_built(clean))  # feeds and sitemaps follow the pages
     finally:
         for process in (app, watch):
             process.terminate()
     assert app.communicate(timeout=30)[1] == b"" and watch.wait(30) == 0
     assert (site.root / "notices").read_text().count("waits for review") == 1
-    site.assert_equals_clean_build()
 
 
 def test_it_mounts_in_starlette_and_runs_by_itself(site):
