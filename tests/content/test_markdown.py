@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from pagehook.content.model.file_links import with_site_links
 from support import article, image, parse, text_of
 
 RICH = """\
@@ -241,3 +242,9 @@ def test_markdown_that_would_take_minutes_is_refused_in_seconds(site, text):
     site.build(errors=1)
     assert time.process_time() - start < 10
     assert site.has("/fine")
+
+
+@pytest.mark.parametrize("name", ["srcset", "SRCSET", "srcset "])
+def test_a_relative_image_after_an_absolute_one_in_a_srcset_starts_from_the_file(name):
+    html = with_site_links(f'<img {name}="/a.png 1x, b.png 2x">', "pages/notes/one.md")
+    assert "/a.png 1x, /notes/b.png 2x" in html

@@ -38,11 +38,7 @@ class Block(NamedTuple):
 
 def shown_html(html: str) -> str:
     """As a page has it, but for its links."""
-    return Sanitiser().clean(_repaired(html)) if html else ""
-
-
-def _repaired(html: str) -> str:
-    return repaired(html).html
+    return Sanitiser().clean(repaired(html).html) if html else ""
 
 
 @cache
@@ -80,7 +76,7 @@ def _bare(stored: str) -> str:
 
 
 def _block(stored: str) -> Block:
-    shown = _cleaner().clean(_repaired(_bare(stored))).strip()
+    shown = _cleaner().clean(repaired(_bare(stored)).html).strip()
     parts = list(outermost_parts(shown))
     if parts and not any(starts_block(part) for part in parts):
         shown = f"<p>{shown}</p>"

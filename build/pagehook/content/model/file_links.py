@@ -8,7 +8,7 @@ from pagehook.content.model.page_names import page_path, split_markdown_name
 from pagehook.project.addresses import is_relative, split_link
 
 _MAY_HOLD_A_RELATIVE_LINK = (
-    r'=(?:(?<=(?i:srcset)=)|(?<! class=)(?<! id=)(?!"(?:https?:|[/#]|text-align:\w+")))'
+    r'=(?:(?<=(?i:srcset)=)|(?<=\s=)|(?<! class=)(?<! id=)(?!"(?:https?:|[/#]|text-align:\w+")))'
 )
 
 

@@ -29,22 +29,14 @@ def _minutes(copy: Document) -> int:
     text = msgspec.json.encode(parts)
     middle = len(text) // 2
     sample = text[max(0, middle - _SAMPLE) : middle + _SAMPLE]
-    has_lines, blocks = b"\\n" in sample, 0
-    if sample.count(b"=") > _FEW_ATTRIBUTES or (has_lines and _is_laid_out(text, sample)):
+    if sample.count(b"=") > _FEW_ATTRIBUTES or b"\\n" in sample:
         # Two patterns that each start with one byte are found quicker than one with a choice.
         text = re.sub(rb"\\[nrt]", b" ", re.sub(rb"<[^<>]*+>", b" ", text))
         text = re.sub(rb"  ++", b" ", text) + b" "
-    elif has_lines:  # each ends a word, but for the first and last of a list or table
-        blocks = max(0, text.count(b"\\n") - 2 * text.count(b"\\n</"))
-    ninths = _sum(text.translate(_NINTHS)) + 9 * blocks
+    ninths = _sum(text.translate(_NINTHS))
     if _THAI[0] in text:
         ninths += text.count(_THAI) * _NINTHS_OF_THAI
     return max(1, round(ninths / 9 / _WORDS_A_MINUTE)) if parts else 0
-
-
-def _is_laid_out(text: bytes, sample: bytes) -> bool:
-    """With indents or blank lines, which Markdown's HTML has only in code."""
-    return b"<pre" in text or any(sign in sample for sign in (b"  ", b"\\n\\n", b"\\r", b"\\t"))
 
 
 def _sum(data: bytes) -> int:

@@ -54,7 +54,7 @@ def with_scrollers(html: str, strings: SimpleNamespace) -> str:
     return html
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)
 def _in_scroller(attributes: str, name: str) -> str:
     """The start of a table."""
     classes, others = split_classes(attributes)

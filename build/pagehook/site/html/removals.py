@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from pagehook.site.html.repair import Repaired
 from pagehook.site.html.sanitise import Sanitiser
 
+_FEW_CHARACTERS = 4000
 # A comment, or any tag but those that nh3 always keeps.
 _IN_DOUBT = re.compile(
     r'(?s)<(?!(?:/?(?:p|li|ul|em|strong|code)|a href="/\w[\w/.#-]*+")>)'
@@ -72,7 +73,8 @@ class _AddressReader(HTMLParser):
 
 def removed_from(html: str, repaired: Repaired) -> set[str]:
     lost = {f"a {name} block" for name in _EMPTY_BLOCK.findall(html)}
-    lost |= _lost_to_nh3("".join(_IN_DOUBT.findall(repaired.html)))
+    tags = "".join(_IN_DOUBT.findall(repaired.html))
+    lost |= _lost_to_nh3(tags) if len(tags) > _FEW_CHARACTERS else _lost_again(tags)
     if repaired.losses is not None:
         lost |= repaired.losses
         # The repair's parser drops the addresses that nh3 refuses, so they are tried apart.
@@ -81,7 +83,6 @@ def removed_from(html: str, repaired: Repaired) -> set[str]:
     return {item for item in lost if f"{item.split()[0]}>" not in lost}
 
 
-@lru_cache(maxsize=256)  # without its text, much of a site's markup is the same
 def _lost_to_nh3(html: str) -> set[str]:
     sanitiser = _sanitiser()
     sanitiser.begin_page()
@@ -90,3 +91,6 @@ def _lost_to_nh3(html: str) -> set[str]:
     if before.items != after.items:
         lost.update(Counter(before.items) - Counter(after.items))
     return lost - {"<a>"}  # one without an address is only its text
+
+
+_lost_again = lru_cache(256)(_lost_to_nh3)  # without its text, much of a site's markup is the same
