@@ -1,6 +1,5 @@
 """The project's speed goals. Each function prints its rows of the table."""
 
-import os
 import time
 from collections.abc import Callable
 from itertools import count
@@ -185,12 +184,7 @@ def _stamps(site: Path) -> dict[Path, int]:
 
 def large(bench: Bench) -> None:
     site = bench.site(10 * PAGES)
-
-    def cold_build(_: int) -> float:
-        os.sync()  # or it would wait for the gigabytes that were written before it
-        return bench.cold_build(site)
-
-    [seconds] = Bench(bench.work, min(bench.runs, 3)).alternating(cold_build)
+    seconds = median(bench.cold_build(site) for _ in range(min(bench.runs, 3)))
     if bench.cold:
         within("Cold build, 150,000 pages", seconds, "15,000 pages", bench.cold, 10.5)
     memory = peak_memory(BUILD, bench.make_cold(site))

@@ -62,6 +62,7 @@ def test_the_example_of_the_manual_with_several_workers_beside_a_watching_build(
             process.terminate()
     assert app.communicate(timeout=30)[1] == b"" and watch.wait(30) == 0
     assert (site.root / "notices").read_text().count("waits for review") == 1
+    site.assert_equals_clean_build()
 
 
 def test_it_mounts_in_starlette_and_runs_by_itself(site):

@@ -19,7 +19,7 @@ from pagehook.system.workers import batched
 
 _AT_ONCE = 5000  # rows of a large plan
 _FEW = 200  # outputs that a change wakes; any more lag behind the pages that did change
-_MANY_TIMES = 50
+_MANY_TIMES = 50  # new outputs for each old one, past which the old are all rendered again
 _OVERVIEWS = (LIST_TOPIC, END_TOPIC, SHAPE_TOPIC)  # what hubs, feeds and indexes read
 _EDITED = (
     "was edited in the output folder, which every build overwrites; "

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from pagehook.system.digests import digest
-from pagehook.system.files import walk
+from pagehook.system.files import read_bytes, walk
 
 _LIBRARY = re.compile(
     r"(babel|bleach|jinja2|linkify_it_py|markdown_it_py|markupsafe|mdit_py_plugins|mdurl|msgspec"
@@ -25,8 +25,7 @@ def code_stamp() -> str:
     parts = [repr((sys.implementation.cache_tag, sorted(_libraries().items()))).encode()]
     for name in sorted(name for name, _ in walk(package, "__pycache__".__eq__)):
         if name.endswith(".py"):
-            with open(f"{package}/{name}", "rb", buffering=0) as file:
-                parts += [name.encode(), file.readall()]
+            parts += [name.encode(), read_bytes(f"{package}/{name}")]
     return digest(b"\0".join(parts), 7)
 
 

@@ -99,7 +99,7 @@ def _leads_back(link: str) -> bool:
 
 
 def is_present(path: str) -> bool:
-    """Also a link to nothing. For what is missing, this is three times as quick as `lexists`."""
+    """Also a link to nothing. For what is missing, this is twice as quick as `lexists`."""
     return os.access(path, os.F_OK, follow_symlinks=False)
 
 
