@@ -24,7 +24,7 @@ from pagehook.site.outputs.kinds import KINDS
 from pagehook.site.outputs.media import CoverInUse
 from pagehook.site.pending import Pending
 from pagehook.site.plan.planner import Planner
-from pagehook.site.render import Job, Result, Round
+from pagehook.site.render import Job, Result, Round, warm_up
 from pagehook.site.report import Report
 from pagehook.site.setting_changes import note_settings, settings_before
 from pagehook.site.theme.files import Theme, load_theme
@@ -129,7 +129,10 @@ class Build:
         """The cards that are new to the plan, in batches, while the workers read on."""
         catalogue, summary = self.catalogue, self.plan.summary
         burst = Burst(catalogue.serial, summary.serial, self._is_urgent)
-        for done, total in catalogue.scanning(self.tools.workers) if scan else ():
+        scanning = catalogue.scanning(self.tools.workers) if scan else ()
+        for number, (done, total) in enumerate(scanning):
+            if number == 1:  # there is much to render, and no core waits for us yet
+                warm_up(self.tools.folders, self.theme)
             yield from self._changed_cards()
             self.tools.progress("Reading", done, total)
         if not self.records.state.basis.endswith(catalogue.identity()):

@@ -23,6 +23,7 @@ from pagehook.site.plan.claims import Claim, Listing, Page
 from pagehook.site.plan.plan import Plan
 from pagehook.site.reader import SiteReader
 from pagehook.site.renderer import Notes, NotYetError, Renderer
+from pagehook.site.theme import locales
 from pagehook.site.theme.files import Theme
 from pagehook.system.database import CacheLostError
 from pagehook.system.files import read_ahead
@@ -106,6 +107,15 @@ class Round:
                 reader.plan.slots.hold_few()
             self._renderer = Renderer(self.folders, self.theme, reader, defers=self.defers)
         return self._renderer
+
+
+def warm_up(folders: Folders, theme: Theme) -> None:
+    """Load once what each forked worker would load for itself."""
+    from pagehook.site.theme.templates import templates_for
+
+    templates_for(folders.cache, theme).preload()
+    locales.language_name(theme.settings.default_language)
+    locales.open_graph_locale(theme.settings.default_language)
 
 
 def _in_step(renderer: Renderer, running: Sequence[_Running]) -> None:

@@ -1,5 +1,7 @@
 """A hub's archive: years, then months, then parts of a month, where the one above is too full."""
 
+from bisect import bisect_left
+
 from pagehook.project.settings import Settings
 from pagehook.site.plan import lists
 from pagehook.site.plan.addresses import archive_address
@@ -8,6 +10,7 @@ from pagehook.site.plan.claims import Claim, Hub, Listing, Page
 from pagehook.site.plan.lists import MONTH, YEAR
 from pagehook.site.renderer import Renderer
 from pagehook.site.theme import locales, variables
+from pagehook.system.ranges import LAST
 
 _PAGES = 200
 
@@ -57,7 +60,8 @@ def listing_of(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownList
         f"{renderer.hub_name(hub)}: {_period(renderer, hub.lang, prefix)}",
         type=renderer.type_link(hub.lang, hub.root),
     )
-    inside = [leaf for leaf in leaves if leaf.startswith(prefix)]
+    start, end = bisect_left(leaves, prefix), bisect_left(leaves, prefix + LAST)
+    inside = leaves[start:end]
     if inside == [prefix]:
         pages = renderer.reader.bucket(members, prefix)
         listing.articles = [renderer.new_teaser(page) for page in pages if isinstance(page, Page)]
@@ -68,20 +72,20 @@ def listing_of(renderer: Renderer, hub: Hub, prefix: str) -> variables.ShownList
         part = renderer.strings(hub.lang).part
         listing.archives = [
             _link(renderer, hub, leaf, part.replace("{number}", str(number)))
-            for number, leaf in enumerate(reversed(inside), 1)
+            for number, leaf in enumerate(inside, 1)
         ]
     if len(prefix) > MONTH and inside != [prefix]:
         return listing  # nothing leads here: it only keeps the address of a part that has split
-    first, last = leaves.index(inside[0]), leaves.index(inside[-1])
-    listing.newer = _link(renderer, hub, leaves[first - 1]) if first else None
-    listing.older = _link(renderer, hub, leaves[last + 1]) if leaves[last + 1 :] else None
+    listing.newer = _link(renderer, hub, leaves[end]) if end < len(leaves) else None
+    listing.older = _link(renderer, hub, leaves[start - 1]) if start else None
     return listing
 
 
 def _leaves(renderer: Renderer, hub: Hub) -> list[str]:
+    """Oldest first."""
     reader, name = renderer.reader, lists.pages(hub.lang, hub.path)
     return reader.remembering(
-        ("leaves", name), lambda: [prefix for prefix, leaf in reader.buckets(name) if leaf]
+        ("leaves", name), lambda: sorted(prefix for prefix, leaf in reader.buckets(name) if leaf)
     )
 
 

@@ -189,10 +189,10 @@ def _render(renderer: Renderer, page: Page) -> Steps[bytes]:
         reader.note(UNUSUAL)
     template = for_layout(templates, layout) or for_type(templates, key, "article.html")
     html = renderer.render(template, lang, page=shown, article=article, listing=listing)
-    yield
     if settings.search:
         from pagehook.site.search_document import searchable
 
+        yield
         return searchable(html, page, article, renderer)
     return html
 

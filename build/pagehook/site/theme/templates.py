@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import MutableMapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,13 @@ class Templates:
         if name not in assets:
             raise LookupError(f"templates/static/{name} is missing.{did_you_mean(name, [*assets])}")
         return self._theme.settings.href(assets[name])
+
+    def preload(self) -> None:
+        """Those that any site's pages may use. A mistake is reported by the page that meets it."""
+        for name in self._theme.templates:
+            if name.endswith(".html") and "/" not in name:
+                with suppress(Exception):
+                    self._quick.get_template(name)
 
     def render(self, name: str, context: dict[str, Any]) -> bytes:
         if name not in self._not_quick:
