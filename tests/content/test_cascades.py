@@ -108,3 +108,14 @@ def test_what_is_remembered_of_an_old_folder_lasts_only_until_it_changes(posts, 
         time.sleep(0.03)
         marks = cascades.inherited_marks(posts.folders, ["pages/posts/2026/a.md"])
         assert bool(marks) is (text == HIDDEN)
+
+
+def test_a_data_file_is_found_in_a_folder_that_is_no_longer_fresh(posts, monkeypatch):
+    monkeypatch.setattr("pagehook.system.files._CLOCK_TICK_NS", 20_000_000)
+    files = ["pages/posts/2026/a.md"]
+    time.sleep(0.05)
+    assert cascades.inherited_marks(posts.folders, files) == {}
+    posts.write("content/pages/posts/2026/a.11tydata.json", '{"draft": true}')
+    assert cascades.inherited_marks(posts.folders, files)[""].hidden
+    time.sleep(0.05)
+    assert cascades.inherited_marks(posts.folders, files)[""].hidden

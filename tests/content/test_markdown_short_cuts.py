@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 from pagehook.content.formats import markdown_parser
 from pagehook.content.formats.markdown import read_markdown
 from pagehook.content.formats.markdown_parser import Markdown
+from pagehook.content.formats.markdown_rules import shapes
+from pagehook.content.formats.markdown_rules.shapes import html_by_shapes
 
 WORDS = ["a", "word", "é", "1", "10", "snake_case", "x.", "(y)", '"q"', "it's", "a-b", "5 > 4"]
 MARKS = [
@@ -16,6 +18,12 @@ MARKS = [
     *("**", "__", "***", "``", "~~", "  \n", " \n", "\n ", "\\*", "\\\n", "\\ ", "![", "^[", "]("),
     *("&amp;", "&lt;", "&nbsp;", "&nope;", "&#35;", "&commat;", "&ast;", "<b>", "</a>", "<a x>"),
     *("www.a.org", "https://a.org/b_c", "://", "a@b.org", "[^1]", "[r]", "[ ] ", "{#i}", "{: .c}"),
+]
+PIECES = [
+    *MARKS,
+    *WORDS,
+    *("[a](/b)", "](/u)", "](/é)", '](/u "t")', "*a*", "`a`", "_a_", "**a**", "`<a>`", "/", "{0}"),
+    *("gap0w", "gap1u", "&#103;ap0w"),
 ]
 URL_PARTS = [
     *("/", "//", "a", "B.md", "https://", "http://", "a.org", "a..b", "-", "é", "%20", "%2", "#"),
@@ -58,23 +66,38 @@ def page(rng):
     return "\n".join(lines) + rng.choice(["", "\n", "\n\n"])
 
 
+def paragraph(rng):
+    return "".join(rng.choices(rng.sample(PIECES, 8), k=rng.randint(1, 8)))
+
+
 unhurried = cache(markdown_parser._parser)
 
 
-def with_every_rule(syntax):
+def with_every_rule(syntax, is_short):
     """Asked at every line and mark, as the library does."""
-    every = dict.fromkeys(("www", "tildes", "footnotes", "tasks", "tables", "underlines"), True)
-    return unhurried(syntax._replace(**every))
+    names = ("www", "tildes", "footnotes", "tasks", "tables", "underlines", "indents")
+    return unhurried(syntax._replace(**dict.fromkeys(names, True)))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_short_cuts_change_nothing(seed, monkeypatch):
-    rng = random.Random(seed)
-    texts = [page(rng) for _ in range(1000)]
+@pytest.mark.parametrize(("make", "count"), [(page, 2000), (paragraph, 8000)])
+def test_short_cuts_change_nothing(make, count, monkeypatch):
+    rng = random.Random(0)
+    texts = [make(rng) for _ in range(count)]
+    assert sum(html_by_shapes(text) is not None for text in texts) > count / 10
     quick = [Markdown(text).to_html(text) for text in texts]
     monkeypatch.setattr(markdown_parser, "_quick_parser", with_every_rule)
     for text, html in zip(texts, quick, strict=True):
         assert html == Markdown(text).to_html(text), text
+
+
+def test_the_parser_is_asked_once_about_texts_that_differ_in_their_words():
+    assert html_by_shapes("Use `a` or **b**, as [c](/d) says.")
+    asked = shapes._template.cache_info().misses
+    assert html_by_shapes("Try `x > y` with **two z**, as [e f](https://g.org/h) did.") == (
+        "Try <code>x &gt; y</code> with <strong>two z</strong>, "
+        'as <a href="https://g.org/h">e f</a> did.'
+    )
+    assert shapes._template.cache_info().misses == asked
 
 
 def test_urls_are_encoded_as_the_library_would():

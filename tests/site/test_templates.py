@@ -153,8 +153,10 @@ def test_params_are_not_exported_and_outlast_an_adoption(site):
         (f"<p>{'слово ' * 1150}</p>", 5),
         (f"<p>{'字' * 2070}</p>", 5),
         ("<p>" + '<span style="color: red; font: a b c d">word</span>\n' * 1150 + "</p>", 5),
+        ("<ul>\n" + "  <li>word</li>\n" * 1150 + "</ul>", 5),
+        (f"<p>{'字' * 23}</p>\n" * 86, 5),
     ],
-    ids=["short", "english", "russian", "chinese", "markup"],
+    ids=["short", "english", "russian", "chinese", "markup", "lines", "chinese lines"],
 )
 def test_reading_time_counts_words_in_any_script(site, body, minutes):
     site.write("templates/article.html", "{{ article.minutes }} {{ latest(1)[0].minutes }}")

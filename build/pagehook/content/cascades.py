@@ -41,18 +41,18 @@ def files_above(folders: Folders, files: Iterable[str]) -> Iterator[tuple[str, s
                     stamps[folder] = _stamp(f"{content}/{folder}")
                 for name in _marking_all(content, folder, language, stamps[folder]):
                     yield name, page[1]
-            if not language:
+            if not language and _may_hold_data(f"{content}/{folder}", stamps[folder]):
                 yield from ((name, page[1]) for name in _present(content, stem, _DATA))
 
 
 def _stamp(path: str) -> int:
-    """A new one each time, for what is fresh or missing."""
-    now = time.time_ns()
+    """A new and negative one each time, for what is fresh or missing."""
+    now = -time.time_ns()
     try:
         stat = os.stat(path)
     except OSError:
         return now
-    return stamp_of(stat) if is_settled(stat) else now
+    return abs(stamp_of(stat)) if is_settled(stat) else now
 
 
 @lru_cache(maxsize=256)
@@ -63,6 +63,14 @@ def _marking_all(content: str, folder: str, language: str, stamp: int) -> list[s
     if not language:
         names += [folder.rpartition("/")[2] + ending for ending in (".json", *_DATA)]
     return _present(content, f"{folder}/", names)
+
+
+@lru_cache(maxsize=256)
+def _may_hold_data(folder: str, stamp: int) -> bool:
+    """One listing spares each page four look-ups, unless each would need a listing of its own."""
+    with suppress(OSError):
+        return stamp < 0 or ".11tydata." in "/".join(os.listdir(folder)).lower()
+    return True
 
 
 def _present(content: str, start: str, endings: Iterable[str]) -> list[str]:

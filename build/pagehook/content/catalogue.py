@@ -48,7 +48,7 @@ CREATE INDEX broken ON sources(name) WHERE problem IS NOT NULL;
 CREATE TABLE names(name TEXT, source TEXT, PRIMARY KEY(name, source)) WITHOUT ROWID;
 INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 """
-_BATCH, _PAGE_BATCH = 200, 50  # a page takes twenty times as long to read as an article
+_BATCH, _PAGE_BATCH = 200, 25  # a page takes twenty times as long to read as an article
 
 Named = tuple[str, str, Card]
 Progress = Callable[[str, int, int], None]  # the phase, how much is done, how much there is

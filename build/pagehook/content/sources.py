@@ -92,9 +92,10 @@ def digest_texts(texts: Texts) -> str:
     return digest(b"\0".join([part for name in texts for part in (name.encode(), texts[name])]))
 
 
-def parse_record(folders: Folders, source: str, texts: Texts) -> Record:
+def parse_record(folders: Folders, source: str, texts: Texts, digest: str = "") -> Record:
+    """`digest` is that of the texts, if the caller has it."""
     if source.startswith("pages/"):
-        return _parse_page(folders, source, texts)
+        return _parse_page(folders, source, texts, digest or digest_texts(texts))
     return decode_record(source, texts[source])
 
 
@@ -114,20 +115,20 @@ def read_article(
         return None
     on_read(sum(map(len, texts.values())))
     if source.startswith("pages/"):
-        return _parse_page(folders, source, texts)
+        return _parse_page(folders, source, texts, digest)
     return decode_record_again(source, texts[source])
 
 
-def _parse_page(folders: Folders, source: str, texts: Texts) -> Record:
+def _parse_page(folders: Folders, source: str, texts: Texts, digest: str) -> Record:
     naming = naming_of(folders, source, permalinks_of(folders))
-
-    def render() -> bytes:
+    memo = Memo(folders.cache, source, f"{digest}{naming}")
+    if kept := memo.recall():
+        document, oddities = msgspec.msgpack.decode(kept)
+    else:
         from pagehook.content.formats.page import read_page  # slow to import
 
-        return msgspec.msgpack.encode(read_page(source, texts, naming))
-
-    page = Memo(folders.cache, source, f"{digest_texts(texts)}{naming}").get(render)
-    document, oddities = msgspec.msgpack.decode(page)
+        document, oddities = read_page(source, texts, naming)
+        memo.write(msgspec.msgpack.encode((document, oddities)))
     inherited = inherited_marks(folders, texts)
     return Record(document, source=source, oddities=tuple(oddities), inherited=inherited)
 
@@ -165,12 +166,13 @@ def read_card(folders: Folders, source: str, files: list[str]) -> cards.Card:
         return _media_card(folders, source)
     texts = read_texts(folders, [file for file in files if not file.startswith(MOVES)])
     outline = decode_outline(texts[source]) if source.startswith("articles/") else None
-    record = outline or parse_record(folders, source, texts)
+    digest = digest_texts(texts)
+    record = outline or parse_record(folders, source, texts, digest)
     return cards.article_card(
         source,
         record,
         files=list(texts),
-        digest=digest_texts(texts),
+        digest=digest,
         moves=read_moves(folders, source, record.id) if len(texts) < len(files) else None,
         edited=outline is None and record.edited,
     )

@@ -40,7 +40,7 @@ def _line_of(match: re.Match[str]) -> int:
 
 
 def with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def decode_text(data: bytes) -> str:

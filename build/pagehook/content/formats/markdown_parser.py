@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.ruler import StateBase
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -19,7 +20,9 @@ from pagehook.content.formats.markdown_rules.attributes import LIST_START, attri
 from pagehook.content.formats.markdown_rules.autolinks import autolinks
 from pagehook.content.formats.markdown_rules.dispatch import INTERRUPTED, dispatch
 from pagehook.content.formats.markdown_rules.east_asian import east_asian, is_east_asian
+from pagehook.content.formats.markdown_rules.inlines import Renderer
 from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
+from pagehook.content.formats.markdown_rules.shapes import ENCODED_URL
 from pagehook.content.formats.shortcodes import Placeholders
 from pagehook.project import limits
 from pagehook.project.problems import ContentError
@@ -32,12 +35,8 @@ _ALERT = {  # GitHub's `> [!NOTE]`, in tags that also read well without a style 
     "alert_title_close": "</strong></p>\n",
     "alert_close": "</blockquote>\n",
 }
-# The library takes a URL apart to encode it, and would put one like this together unchanged.
-_ENCODED_URL = re.compile(
-    r"(?:https?://(?:[a-z0-9-]{1,40}+\.){0,4}+[a-z]{1,40}+(?=/|\Z)|(?!//))"
-    r"(?:[a-zA-Z0-9/._~?=&#+,;!-]++|%[0-9a-fA-F]{2})*+"
-)
-
+_ENCODED_URL = re.compile(ENCODED_URL)
+_SHORT = 50_000  # characters, which without references can make neither much work nor much HTML
 # Of a heading, which may end the inner text of a shortcode.
 _UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[^\S\n]*+(?![^\n{])")
 
@@ -66,6 +65,7 @@ class _Syntax(NamedTuple):
     tasks: bool
     tables: bool
     underlines: bool
+    indents: bool
     east_asian: bool
 
 
@@ -79,6 +79,7 @@ def _syntax_of(body: str) -> _Syntax:
         tasks="[" in body and re.search(r"\[[ xX]\]", body) is not None,
         tables="|" in body,
         underlines="\r" in body or _UNDERLINE.search(body) is not None,
+        indents="\t" in body or "    " in body,
         east_asian=is_east_asian(body),
     )
 
@@ -89,12 +90,14 @@ class Markdown:
     def __init__(self, body: str) -> None:
         self._deadline = _Deadline()
         self._notes: Notes = {}
-        self._parser = _quick_parser(_syntax_of(body))
+        self._is_short = len(body) < _SHORT
+        self._parser = _quick_parser(_syntax_of(body), self._is_short)
 
     def parse(self, text: str, shortcodes: Placeholders | None = None) -> list[Token]:
         self._notes = {"deadline": self._deadline, "shortcodes": shortcodes}
         tokens = self._parser.parse(text, self._notes)
-        _check_size(tokens)
+        if "references" in self._notes or not self._is_short or len(tokens) > _SHORT:
+            _check_size(tokens)
         return tokens
 
     def render(self, tokens: Sequence[Token]) -> str:
@@ -106,22 +109,25 @@ class Markdown:
 
 
 @cache
-def _quick_parser(syntax: _Syntax) -> MarkdownIt:
-    return _parser(syntax).use(dispatch, www=syntax.www)
+def _quick_parser(syntax: _Syntax, is_short: bool) -> MarkdownIt:
+    shapes = is_short and not syntax.east_asian  # they know neither the deadline nor those rules
+    return _parser(syntax, Renderer).use(dispatch, www=syntax.www, shapes=shapes)
 
 
-def _parser(syntax: _Syntax) -> MarkdownIt:
+def _parser(syntax: _Syntax, renderer: type[RendererHTML] = RendererHTML) -> MarkdownIt:
     options = {
         "maxNesting": limits.HTML_DEPTH // 2,
         "xhtmlOut": False,
         "strikethrough_single_tilde": True,
         "alerts": True,
     }
-    parser = _Parser("commonmark", options)
+    parser = _Parser("commonmark", options, renderer_cls=renderer)
     if syntax.tables:
         parser.enable("table")
     if not syntax.underlines:
         parser.disable("lheading")
+    if not syntax.indents:
+        parser.disable("code")
     if syntax.footnotes:
         parser.use(footnote_plugin)
     if syntax.tasks:
@@ -150,7 +156,7 @@ def _alert(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
 
 def _fence_languages(state: StateCore) -> None:
     """Other tools put more there: `js{1,3}`, `{.python}`, `{r setup}`, `rust,ignore`."""
-    for token in state.tokens if "```" in state.src or "~~~" in state.src else ():
+    for token in state.tokens:
         if token.type == "fence":
             name = re.match(r"[\s{.]*+(?:language-)?(\w[\w+#.-]*+)(?!=\S)", token.info)
             token.info = name[1] if name else ""

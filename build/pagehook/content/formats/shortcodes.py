@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from html import escape
 
 import msgspec
@@ -33,11 +34,18 @@ class Placeholders:
 
     def __init__(self, body: str, to_html: Callable[[str], str]) -> None:
         self._to_html = to_html
-        self._prefix = f"ph{digest(body.encode(), 12)}n"  # no text holds its own digest
-        self._pattern = rf"{self._prefix}(\d+)e"
+        self._body = body
         self._items: list[Shortcode | str] = []
         self._room = limits.HTML_CHARACTERS
         self.inner: dict[int, str] = {}  # by number, with placeholders of its own
+
+    @cached_property
+    def _prefix(self) -> str:
+        return f"ph{digest(self._body.encode(), 12)}n"  # no text holds its own digest
+
+    @cached_property
+    def _pattern(self) -> str:
+        return rf"{self._prefix}(\d+)e"
 
     def numbers_in(self, text: str) -> list[int]:
         if self._prefix not in text:
@@ -57,7 +65,7 @@ class Placeholders:
         return self._word(len(self._items) - 1)
 
     def take_out(self, text: str, line: int, depth: int = 0) -> str:
-        tags = list(re.finditer(_TAG, text))
+        tags = list(re.finditer(_TAG, text)) if "{" in text else []
         if not tags:
             return text
         if depth >= _DEPTH or len(self._items) + len(tags) > limits.PARTS:
@@ -119,7 +127,7 @@ class Placeholders:
 
     def put_back(self, html: str, inner_html: Callable[[int], str]) -> str:
         html = html.replace(MARK, "<!-- ")  # an author's own comment is no shortcode
-        if self._prefix not in html:
+        if not self._items or self._prefix not in html:
             return html
 
         def typed(found: re.Match[str]) -> str:

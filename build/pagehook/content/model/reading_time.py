@@ -9,8 +9,14 @@ from pagehook.content.model.switches import language_at, parts_of
 from pagehook.project.documents import Document
 
 _WORDS_A_MINUTE = 230
-# What a byte of UTF-8 counts for, in ninths of a word: a space, or the start of Han or kana.
-_NINTHS = bytes(9 if byte == 32 else 5 if 0xE3 <= byte <= 0xE9 else 0 for byte in range(256))
+# What a byte of UTF-8 counts for, in ninths of a word: the start of Han or kana, or a space.
+_HAN_AND_KANA = range(0xE3, 0xEA)
+_SCRIPTS = bytes(5 if byte in _HAN_AND_KANA else 0 for byte in range(256))
+_SCRIPTS_AND_SPACES = _SCRIPTS[:32] + bytes([9]) + _SCRIPTS[33:]
+# After this, each word starts with " w", and no tag does.
+_WORD_STARTS = b"".join(
+    b" " if byte in b" >" else b"<" if byte in b"<" else b"w" for byte in range(256)
+)
 _THAI, _NINTHS_OF_THAI = b"\xe0\xb8", 2
 _SUMMABLE = 7000  # bytes whose sum stays below Adler-32's modulus
 # Spaces count the words, unless many are inside tags or line breaks part words too.
@@ -30,10 +36,13 @@ def _minutes(copy: Document) -> int:
     middle = len(text) // 2
     sample = text[max(0, middle - _SAMPLE) : middle + _SAMPLE]
     if sample.count(b"=") > _FEW_ATTRIBUTES or b"\\n" in sample:
-        # Two patterns that each start with one byte are found quicker than one with a choice.
-        text = re.sub(rb"\\[nrt]", b" ", re.sub(rb"<[^<>]*+>", b" ", text))
-        text = re.sub(rb"  ++", b" ", text) + b" "
-    ninths = _sum(text.translate(_NINTHS))
+        text = re.sub(rb"\\[nrt]", b" ", text)
+        text = re.sub(rb"<[^<> ]*+ [^<>]*+>", b" ", text)  # the tags with attributes
+        ninths = 9 * text.translate(_WORD_STARTS).count(b" w")
+        if any(map(text.__contains__, _HAN_AND_KANA)):
+            ninths += _sum(text.translate(_SCRIPTS))
+    else:
+        ninths = _sum(text.translate(_SCRIPTS_AND_SPACES))
     if _THAI[0] in text:
         ninths += text.count(_THAI) * _NINTHS_OF_THAI
     return max(1, round(ninths / 9 / _WORDS_A_MINUTE)) if parts else 0

@@ -10,9 +10,9 @@ from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.parser_inline import RuleFuncInlineType
 from markdown_it.ruler import Ruler
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
+
+from pagehook.content.formats.markdown_rules.inlines import inlines, join_texts
 
 Rule = TypeVar("Rule", bound=Callable[..., bool])
 
@@ -52,13 +52,14 @@ _INLINE_STARTS = {
 _MARK = r"\n|\\|`|~|\*|_|\[|\]|<|&|\{|!\[|\^\[|://"
 
 
-def dispatch(parser: MarkdownIt, *, www: bool) -> None:
-    """Use it after every plug-in that adds a rule."""
+def dispatch(parser: MarkdownIt, *, www: bool, shapes: bool) -> None:
+    """Use it after every plug-in that adds a rule, and with the `Renderer` of inlines.py."""
     _dispatch_blocks(parser.block.ruler)
     mark, ruler = re.compile(_MARK + (r"|www\." if www else "")), parser.inline.ruler
     ruler.at("text", partial(_up_to_mark, mark, _by_start(_named(ruler), _INLINE_STARTS)))
     ruler.enableOnly("text")
-    parser.core.ruler.at("inline", partial(_inlines, mark))
+    parser.core.ruler.at("inline", partial(inlines, mark, shapes))
+    parser.core.ruler.at("text_join", join_texts)
 
 
 def _dispatch_blocks(ruler: Ruler[RuleFuncBlockType]) -> None:
@@ -92,15 +93,6 @@ def _block(
         if rule(state, line, end, silent):
             return True
     return False
-
-
-def _inlines(mark: re.Pattern[str], state: StateCore) -> None:
-    for token in state.tokens:
-        if token.type == "inline":
-            if (text := token.content) and not mark.search(text):
-                token.children = [Token("text", "", 0, content=text)]
-            else:
-                token.children = state.md.inline.parse(text, state.md, state.env, [])
 
 
 def _up_to_mark(
