@@ -20,8 +20,10 @@ log = logging.getLogger("pagehook")
 
 _QUIET_MS, _LONGEST_MS = 25, 400  # an editor saves in several steps; wait for the last
 # Some mounted folders send no events, so everything is checked now and then as well.
-_RESCAN_SECONDS = 4
+_RESCAN_SECONDS, _RESCAN_LATEST = 4, 120
 _RESCAN_PAUSE = 500  # times as long as a scan takes, which keeps a large site idle
+# Such a check would read a burst's files a second time, so it lets their pages go first.
+_BURST_FILES, _AFTER_BURST_SECONDS = 50, 10
 
 
 class Watcher:
@@ -33,7 +35,8 @@ class Watcher:
         self._on_change = on_change
         self._stopped = threading.Event()
         self._restart = threading.Event()
-        self._next_scan = 0.0
+        self._next_scan = self._latest_scan = 0.0
+        self._must_scan = False
         self._has_content = True
         self._threads = [
             threading.Thread(target=self._keep, args=(watch,), daemon=True)
@@ -86,7 +89,7 @@ class Watcher:
             if paths & {folders.content, folders.templates}:
                 self._restart.set()
             if folders.settings in paths:
-                self._next_scan = min(self._next_scan, time.monotonic())  # permalinks move pages
+                self._must_scan = True  # permalinks move pages
                 self._on_change(True)
 
     def _watch_folders(self) -> None:
@@ -106,8 +109,11 @@ class Watcher:
             files = [name for name in names if not any(map(is_ignored, name.split("/")))]
             # The first scan covers edits made before the watch began.
             if number == 0 or any(self._may_be_folder(top, file) for file in files):
-                self._next_scan = time.monotonic()
+                self._must_scan = True
             elif files:
+                if len(files) >= _BURST_FILES:
+                    after = min(time.monotonic() + _AFTER_BURST_SECONDS, self._latest_scan)
+                    self._next_scan = max(self._next_scan, after)
                 self._catalogue.database.mending(partial(self._refresh, files))
             if len(names) < len(paths):
                 self._on_change(True)
@@ -131,7 +137,8 @@ class Watcher:
         log_all(self._store.restore_acknowledged())
 
     def _scan_if_due(self) -> None:
-        if time.monotonic() >= self._next_scan:
+        if self._must_scan or time.monotonic() >= self._next_scan:
+            self._must_scan, self._next_scan = False, time.monotonic()  # due until it succeeds
             started = time.thread_time()
             try:
                 self._catalogue.database.mending(self._scan)
@@ -141,6 +148,7 @@ class Watcher:
                 self._has_content = False
                 raise
             self._has_content = True
-            pause = min((time.thread_time() - started) * _RESCAN_PAUSE, 120)
+            pause = min((time.thread_time() - started) * _RESCAN_PAUSE, _RESCAN_LATEST)
             self._next_scan = time.monotonic() + max(_RESCAN_SECONDS, pause)
+            self._latest_scan = time.monotonic() + _RESCAN_LATEST
             self._on_change(True)
