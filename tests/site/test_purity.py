@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sys
 from calendar import timegm
 
 import pytest
@@ -243,15 +244,39 @@ def test_any_history_shows_nothing_private_and_ends_in_the_output_of_a_clean_bui
     assert "anew" not in caplog.text  # starting afresh would hide a fault in the incremental path
 
 
-def test_workers_read_back_a_plan_that_is_too_large_to_keep(site, monkeypatch):
+@pytest.mark.parametrize(
+    "patches",
+    [
+        {"site.plan.tables._ROWS_IN_MEMORY": 10},
+        {"site.plan.tables._ROWS_IN_MEMORY": 500},  # which it outgrows on the way
+        {"site.build.CAN_FORK": False, "system.workers.CAN_FORK": False},
+    ],
+)
+def test_workers_read_back_a_plan_that_they_cannot_inherit(site, monkeypatch, patches):
     for number in range(350):
         body = f'<a href="/answers/a{number + 1}">next</a>'
         site.write(f"content/articles/a{number}.json", article(f"a{number}", de=True, body=body))
     with monkeypatch.context() as patch:
-        patch.setattr(tables, "_ROWS_IN_MEMORY", 10)
+        for name, value in patches.items():
+            patch.setattr(f"pagehook.{name}", value)
         # Forked workers would inherit this, as they would a copy of all our memory.
         patch.setattr("pagehook.site.outputs.articles.sections_of", None)
         assert Builder(site.folders, workers=2).build().problems == []
+    site.assert_equals_clean_build()
+
+
+def test_a_first_build_that_ends_before_its_plan_is_saved_is_repaired(site, monkeypatch):
+    for name in ("kept", "gone", "changed"):
+        site.page(f"answers/{name}.md", f"# {name}")
+    with monkeypatch.context() as patch:
+        patch.setattr("pagehook.site.disk.ledger.Ledger.commit", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            site.build()
+    assert site.has("/answers/gone")
+    site.page("answers/gone.md", "---\ndraft: true\n---\n# gone")
+    site.page("answers/changed.md", "# Other")
+    assert site.build().problems == []
+    assert not site.has("/answers/gone")
     site.assert_equals_clean_build()
 
 

@@ -31,7 +31,7 @@ from pagehook.site.theme.files import Theme, load_theme
 from pagehook.system.clock import now
 from pagehook.system.database import CacheLostError
 from pagehook.system.files import remove_temporaries
-from pagehook.system.workers import spread
+from pagehook.system.workers import CAN_FORK, spread
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
 _CARDS = 500  # planned at once
@@ -62,6 +62,8 @@ class Build:
         self.report = Report()
         self.output = Output(tools.folders, theme.settings)
         self.records = records
+        # Forked workers need no ledger, and one that is empty has nothing to lose by a crash.
+        self._saves_late = CAN_FORK and not records.state.basis
         self.look = self._forget_outdated_plan() or look
         self.plan = self.records.plan
         self.planner = Planner(self.plan, KINDS, self.settings, self.now, theme.former_settings)
@@ -172,7 +174,12 @@ class Build:
         if self.settings.search:
             search.note_lost_pages(self.plan)
         self.pending.take_up()
-        self.ledger.save_plan(self.plan)
+        self._save_plan()
+
+    def _save_plan(self) -> None:
+        self._saves_late &= self.plan.slots.fits()
+        if not self._saves_late:
+            self.ledger.save_plan(self.plan)
 
     def _finish_plan(self) -> None:
         latest = Retry.NEXT_LOOK if self.look else Retry.NEXT_BUILD
@@ -202,7 +209,7 @@ class Build:
 
     def _settle(self) -> None:
         self.planner.settle(has_readers=self.pending.has_readers)
-        self.ledger.save_plan(self.plan)
+        self._save_plan()
         self.pending.take_up()
 
     def _commit_round(self) -> None:
@@ -210,7 +217,8 @@ class Build:
         self.ownership.record.save()
         if not self.tools.folders.is_preview:
             outgrown.note(self.tools.folders, self.plan)
-        self.ledger.commit(self.records)
+        if not self._saves_late:
+            self.ledger.commit(self.records)
 
     def _render_and_write(self, jobs: list[Job]) -> Iterator[list[Result]]:
         records, ledger, tools = self.records, self.ledger, self.tools
@@ -235,6 +243,9 @@ class Build:
         for results in rendered:
             if ledger.identity() != self.identity:
                 raise CacheLostError
+            if self._saves_late:
+                self._saves_late = False
+                ledger.commit(records)
             yield results
             done += len(results)
             tools.progress("Rendering", done, len(jobs))

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
+CAN_FORK = sys.platform == "linux"  # only Linux's libraries allow it
 _MOST_WORKERS = 8  # past this the coordinator is the limit, and each worker only costs memory
 _ATTEMPTS = 3
 _AHEAD = 2  # batches that a worker has in hand, so that it never waits for the next
@@ -65,7 +66,7 @@ def spread(
     for _ in range(_ATTEMPTS):
         try:
             with ExitStack() as stack:
-                if inherits and sys.platform == "linux":  # only Linux's libraries allow it
+                if inherits and CAN_FORK:
                     prepare()
                     before_fork()
                     connections = _start(stack, workers, "fork", _serve, work, batches[done:])

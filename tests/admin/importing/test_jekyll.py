@@ -2,7 +2,6 @@
 
 import re
 import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -641,8 +640,8 @@ def test_a_file_saved_on_windows_gives_the_same_page(site):
     assert each(prose_at(site, "/a/"), "code") == ["b"]
 
 
-@pytest.mark.parametrize("platform", ["linux", "darwin"])  # workers are forked, or spawned
-def test_workers_import_what_one_process_does(site, monkeypatch, platform):
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_workers_import_what_one_process_does(site, monkeypatch, can_fork):
     files = {f"_posts/2019-04-0{n}-a.md": page(body=f"$${n}$$ **A:**b") for n in range(1, 4)}
     files[POST] = page("image: https://example.org/a.png")
     files["_posts/2019-04-26-long.md"] = page(body="a" * 1_100_000)
@@ -651,7 +650,7 @@ def test_workers_import_what_one_process_does(site, monkeypatch, platform):
     other = Site(site.root.with_name("other"))
     monkeypatch.setattr(sharing, "_BATCH", 1)
     monkeypatch.setattr(sharing, "available_workers", lambda: 2)
-    monkeypatch.setattr("pagehook.system.workers.sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("pagehook.system.workers.CAN_FORK", can_fork)
     assert imported(other) == alone
     for folder in ("content", "templates"):
         assert tree(other.root / folder) == tree(site.root / folder)

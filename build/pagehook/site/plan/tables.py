@@ -57,6 +57,9 @@ class Table(Generic[V]):
                 del self._rows[key]
         return taken
 
+    def fits(self) -> bool:
+        return len(self._rows) <= self._capacity
+
     def trim(self) -> bool:
         """Forget what is stored already, if that is much."""
         is_much = len(self._rows) - len(self._changed) > self._capacity
