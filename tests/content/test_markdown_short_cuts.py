@@ -1,6 +1,7 @@
 """Whatever the text, the short cuts give what the parser's own rules would."""
 
 import random
+import time
 from functools import cache
 
 import pytest
@@ -112,3 +113,10 @@ def test_urls_are_encoded_as_the_library_would():
 def test_an_underline_makes_a_heading_wherever_it_is(text):
     (section,) = read_markdown(text, "pages/a.md", 1).sections
     assert section.heading == "T" or "<h2>T</h2>" in section.body_html
+
+
+@pytest.mark.parametrize("unit", [":", ": ", "!", " ", "a_", "a_:", "](", "](a", "&#"])
+def test_finding_the_shapes_of_a_long_run_takes_no_time(unit):
+    start = time.process_time()
+    html_by_shapes("`a` " + unit * 40_000 + "*")
+    assert time.process_time() - start < 1

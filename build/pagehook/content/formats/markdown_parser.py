@@ -20,7 +20,7 @@ from pagehook.content.formats.markdown_rules.attributes import LIST_START, attri
 from pagehook.content.formats.markdown_rules.autolinks import autolinks
 from pagehook.content.formats.markdown_rules.dispatch import INTERRUPTED, dispatch
 from pagehook.content.formats.markdown_rules.east_asian import east_asian, is_east_asian
-from pagehook.content.formats.markdown_rules.inlines import Renderer
+from pagehook.content.formats.markdown_rules.inlines import QuickRenderer
 from pagehook.content.formats.markdown_rules.raw_html import settle_raw_html
 from pagehook.content.formats.markdown_rules.shapes import ENCODED_URL
 from pagehook.content.formats.shortcodes import Placeholders
@@ -111,7 +111,7 @@ class Markdown:
 @cache
 def _quick_parser(syntax: _Syntax, is_short: bool) -> MarkdownIt:
     shapes = is_short and not syntax.east_asian  # they know neither the deadline nor those rules
-    return _parser(syntax, Renderer).use(dispatch, www=syntax.www, shapes=shapes)
+    return _parser(syntax, QuickRenderer).use(dispatch, www=syntax.www, shapes=shapes)
 
 
 def _parser(syntax: _Syntax, renderer: type[RendererHTML] = RendererHTML) -> MarkdownIt:

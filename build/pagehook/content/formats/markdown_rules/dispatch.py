@@ -53,7 +53,7 @@ _MARK = r"\n|\\|`|~|\*|_|\[|\]|<|&|\{|!\[|\^\[|://"
 
 
 def dispatch(parser: MarkdownIt, *, www: bool, shapes: bool) -> None:
-    """Use it after every plug-in that adds a rule, and with the `Renderer` of inlines.py."""
+    """Use it after every plug-in that adds a rule, and with the `QuickRenderer` of inlines.py."""
     _dispatch_blocks(parser.block.ruler)
     mark, ruler = re.compile(_MARK + (r"|www\." if www else "")), parser.inline.ruler
     ruler.at("text", partial(_up_to_mark, mark, _by_start(_named(ruler), _INLINE_STARTS)))

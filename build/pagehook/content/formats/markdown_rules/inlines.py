@@ -32,7 +32,7 @@ def join_texts(state: StateCore) -> None:
     text_join(StateCore(state.src, state.md, state.env, parsed))
 
 
-class Renderer(RendererHTML):
+class QuickRenderer(RendererHTML):
     def render(self, tokens: Sequence[Token], options: OptionsDict, env: EnvType) -> str:
         parts, rules, any_other = [], self.rules, self.renderToken
         for index, token in enumerate(tokens):

@@ -18,7 +18,7 @@ ENCODED_URL = (
 _UNMARKED, _LETTER = r"[^\n\\`~*_\[\]<&{@^/]", r"[^\W_]"
 _IN_NO_ENTITY_OR_URL = rf"(?<![&\]])(?<!&#)(?<!\]\()(?<!{_LETTER})"
 # Spaces at the edges of words stay in the shape, and so does punctuation beside a mark.
-_START = rf"{_IN_NO_ENTITY_OR_URL}(?:(?={_LETTER})|(?<![*_\\])(?![\s;#)]))"
+_START = rf"{_IN_NO_ENTITY_OR_URL}(?:(?={_LETTER})|(?<![*_\\])(?![\s:;#)]))"
 _REST = rf"{_UNMARKED}+(?:(?<={_LETTER})|(?<![\s:])(?![*_\[]))"
 _WORDS = rf"{_START}{_REST}(?:(?<={_LETTER})_(?={_LETTER}){_REST})*+"
 _GAP = re.compile(rf"((?<=\]\(){ENCODED_URL}(?=\))|{_WORDS})")
