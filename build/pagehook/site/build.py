@@ -133,7 +133,7 @@ class Build:
         burst = Burst(catalogue.serial, summary.serial, self._is_urgent)
         scanning = catalogue.scanning(self.tools.workers) if scan else ()
         for number, (done, total) in enumerate(scanning):
-            if number == 1:  # much has changed, and the workers are busy reading it
+            if number == 1 and self.tools.workers > 1:  # much has changed, and they are reading it
                 warm_up(self.tools.folders, self.theme)
             yield from self._changed_cards()
             self.tools.progress("Reading", done, total)

@@ -32,7 +32,7 @@ def read_markdown(body: str, file: str, first_line: int, *, has_title: bool = Fa
     In a page that has a title, the first of several `#` headings is a section like the others.
     """
     # On a Mac keyboard, the key held for "#" often makes the space after it a no-break one.
-    if "\u00a0" in body:
+    if "\u00a0" in body and "#\u00a0" in body:  # one character is much quicker to find
         body = re.sub("(?m)^(#{1,6})\u00a0", r"\1 ", body)
     body = body.replace("\0", "\ufffd")
     markdown = Markdown(body)

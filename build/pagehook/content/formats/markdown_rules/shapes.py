@@ -13,7 +13,7 @@ from markdown_it.common.utils import escapeHtml
 # The library takes a URL apart to encode it, and would put one like this together unchanged.
 ENCODED_URL = (
     r"(?:https?://(?:[a-z0-9-]{1,40}+\.){0,4}+[a-z]{1,40}+(?![^/)])|(?!//))"
-    r"(?:[a-zA-Z0-9/._~?=#+,;!-]++|%[0-9a-fA-F]{2})*+"
+    r"(?:[a-zA-Z0-9/._~?=&#+,;!-]++|%[0-9a-fA-F]{2})*+"
 )
 _UNMARKED, _LETTER = r"[^\n\\`~*_\[\]<&{@^/]", r"[^\W_]"
 _IN_NO_ENTITY_OR_URL = rf"(?<![&\]])(?<!&#)(?<!\]\()(?<!{_LETTER})"
@@ -21,7 +21,8 @@ _IN_NO_ENTITY_OR_URL = rf"(?<![&\]])(?<!&#)(?<!\]\()(?<!{_LETTER})"
 _START = rf"{_IN_NO_ENTITY_OR_URL}(?:(?={_LETTER})|(?<![*_\\])(?![\s:;#)]))"
 _REST = rf"{_UNMARKED}+(?:(?<={_LETTER})|(?<![\s:])(?![*_\[]))"
 _WORDS = rf"{_START}{_REST}(?:(?<={_LETTER})_(?={_LETTER}){_REST})*+"
-_GAP = re.compile(rf"((?<=\]\(){ENCODED_URL}(?=\))|{_WORDS})")
+_URL = rf"(?<=\]\()(?=[^&()]*+\)){ENCODED_URL}(?=\))"  # with "&" it may hold an entity
+_GAP = re.compile(rf"({_URL}|{_WORDS})")
 _STAND_IN = re.compile(r'gap(\d+)w|(?<=href=")gap(\d+)u')
 # As text, these wait for a partner, or make the words beside them a tag, address or reference.
 _LEFT_OVER = re.compile(r"[`*_\[\]<{@^~]|://")
