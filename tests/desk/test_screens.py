@@ -222,6 +222,21 @@ def test_the_preview_goes_on_after_one_that_failed_to_load(desk, tab):
     expect(heading).to_have_text("Shown")
 
 
+def test_the_editor_takes_no_word_or_press_before_it_can_keep_them(desk, tab):
+    desk.server.publish(rich())
+    late = []
+    tab.route("**/editor.js", lambda route: late.append(route))
+    tab.goto("/edit?file=articles/one.json", wait_until="commit")
+    expect(tab.get_by_role("heading", name="Edit Title one")).to_be_visible()
+    tab.locator("[data-clash]").wait_for(state="attached")
+    expect(field(tab, "Title")).to_be_hidden()
+    expect(tab.get_by_role("button", name="Save", exact=True)).to_be_hidden()
+    late[0].continue_()
+    field(tab, "Title").fill("Typed at once")
+    press(tab, "Save")
+    desk.server.shows("/answers/one", "Typed at once")
+
+
 def test_writing_a_page_then_taking_it_down_and_going_back_a_version(desk, tab):
     server = desk.server
     tab.get_by_role("link", name="New page").click()

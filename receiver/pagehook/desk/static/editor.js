@@ -173,6 +173,7 @@ one("[data-discard]").addEventListener("click", () => {
   location.reload();
 });
 enableFormatting(editor);
+editor.classList.remove("loading");
 
 if (earlier) {
   applyChanges(sheet, earlier.changes);
