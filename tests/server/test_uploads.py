@@ -1,13 +1,17 @@
+import asyncio
 import json
 import socket
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import httpx2
 import psutil
 import pytest
 
 from pagehook.project import limits
+from pagehook.server import receiver_app
 from support import article, signed
 
 WRONG = "".join(f"{name}: {value}\r\n" for name, value in signed(b"", "whsec_wrong")[0].items())
@@ -42,3 +46,27 @@ def test_many_large_uploads_take_little_memory_and_keep_no_delivery_out(site, se
             peak = max(peak, process.memory_info().rss)
     assert peak - before < 120 * limits.MIB
     assert server.get("/healthz").json()["status"] == "ok"
+
+
+def test_refused_bodies_do_not_pile_up_while_the_event_loop_is_busy(site):
+    app, body = receiver_app(site.root), bytes(limits.BODY_BYTES)
+    headers = signed(b"", "whsec_wrong")[0]
+
+    async def busy_after_sending(count):
+        transport = httpx2.ASGITransport(app)
+        async with httpx2.AsyncClient(transport=transport, base_url="http://site") as client:
+            posts = [
+                asyncio.create_task(client.post("/hooks/autopseo", content=body, headers=headers))
+                for _ in range(count)
+            ]
+            await asyncio.sleep(0)
+            time.sleep(1)
+            return {answer.status_code for answer in await asyncio.gather(*posts)}
+
+    tracemalloc.start()
+    try:
+        assert asyncio.run(busy_after_sending(40)) == {401}
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 12 * limits.BODY_BYTES

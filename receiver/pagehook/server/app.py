@@ -70,7 +70,8 @@ class _Hooks:
             body = upload.read()
             opened = self._receiver.open(request.headers, body, name)
             self._service.reception.opened(sender, opened, body)
-            return opened, body
+            # Refused bodies would pile up until the event loop has time to answer them.
+            return opened, b"" if isinstance(opened, Answer) else body
 
         async with self._uploads.taking(request, sender) as upload:
             if upload.size > _VERIFIED_INLINE:
