@@ -82,6 +82,8 @@ FILES = st.sampled_from(
         ("templates/strings/de.toml", 'home = "Anfang"'),
         ("templates/static/style.css", "body { color: red }"),
         ("templates/static/robots.txt", "User-agent: *"),
+        ("templates/static/answers/a.html", "Mine"),
+        ("templates/static/answers/p.jpg", COVERS["a"]),
     ]
 )
 TEMPLATES = st.sampled_from(["base.html", "article.html", "listing.html", "strings/en.toml"])
@@ -90,6 +92,7 @@ SETTINGS = st.sampled_from(
         *("", 'default_language = "de"', 'proxied_paths = ["/answers"]'),
         *('url_style = "slash"', 'url_style = "html"', 'language_folders = { de = "x" }'),
         *('[redirects]\n"/x" = "/top"', '[types.answers]\npermalink = "/{year}/{slug}/"'),
+        *('[redirects]\n"/answers/a" = "/answers/b"', '[redirects]\n"/top/" = "/answers/a"'),
     ]
 )
 STEPS = st.one_of(

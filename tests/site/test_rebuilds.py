@@ -58,6 +58,65 @@ def test_a_move_renders_the_pages_that_link_to_it_and_a_title_edit_does_not(grow
     assert grown.links("/guides/linker", "article") == ["/answers/moved"]
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *("adopt = true", "review = true", "history = 3", "cover_origins = []", "silence_days = 1"),
+        *('desk_url = "https://desk.example"', 'backup = "true"', 'notify = "true"'),
+        *("notify_published = true", '[senders.a]\nkind = "json"', '[profile]\nnoise = ["a"]'),
+    ],
+)
+def test_a_setting_that_no_page_shows_renders_none(site, setting):
+    site.publish(numbered(1))
+    site.build()
+    site.configure(setting)
+    assert site.build().rendered == 0
+    site.assert_equals_clean_build()
+
+
+def test_a_redirect_in_the_settings_renders_the_pages_that_link_to_it(grown):
+    grown.publish(article("linker", path="/guides/linker", body='<a href="/old">x</a>'))
+    grown.build()
+    for target in ("/answers/a1", "/answers/a2", None):
+        grown.configure(f'[redirects]\n"/old" = "{target}"' if target else "")
+        assert grown.build().rendered == 1
+        assert grown.redirects().get("/old") == target
+        assert grown.links("/guides/linker", "article") == [target or "/old"]
+    grown.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("name", ["files/terms.pdf", "widget.js"])
+def test_a_static_file_that_no_template_names_renders_no_page(grown, name):
+    for text in ("first", "second"):
+        file = grown.write(f"templates/static/{name}", text)
+        assert grown.build().rendered == 0
+        assert grown.read(name) == text
+    file.unlink()
+    assert grown.build().rendered == 0
+    grown.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("call", ["asset('a.svg')", "asset('a' ~ '.svg')", "[asset][0]('a.svg')"])
+def test_pages_follow_a_static_file_that_a_template_asks_for(site, call):
+    site.publish(article())
+    site.write("templates/footer.html", f"{{{{ {call} }}}}")
+    for _ in range(2):
+        file = site.write("templates/static/a.svg", "<svg/>")
+        site.build()
+        assert "/a.svg" in site.html("/answers/one")
+        file.unlink()
+        assert "a.svg is missing" in str(site.build(errors=1).errors[0])
+
+
+def test_pages_follow_a_static_file_that_the_settings_name(site):
+    site.publish(article())
+    site.configure('[theme]\nlogo = "/static/logo.svg"')
+    site.build()
+    site.write("templates/static/logo.svg", "<svg/>")
+    site.build()
+    assert 'src="/logo.svg"' in site.html("/answers/one")
+
+
 def test_a_same_size_edit_within_one_clock_tick_is_seen(site):
     site.publish(article(body="<p>aaaa</p>"))
     site.build()

@@ -117,11 +117,14 @@ class Build:
         for key in filter(records.file_of, state.pending):
             records.output(key).digest = None  # we may have written it, so it is nobody's edit
         self.pending.add(state.pending)
-        if state.fingerprint != self.theme.fingerprint:
+        if state.render_digest != self.theme.render_digest:
             keys = self.ledger.keys()
             self.plan.slots.hold_all(keys)
             self.pending.add(key for key in keys if key.startswith("/"))
-        state.fingerprint, state.is_whole = self.theme.fingerprint, False
+        if state.fingerprint != self.theme.fingerprint:
+            self.pending.catch_up = None  # a file or a redirect may have gone
+        state.fingerprint, state.render_digest = self.theme.fingerprint, self.theme.render_digest
+        state.is_whole = False
         self.ownership.reconcile(self.ledger, thorough=self.look)
         if self.look:
             self.planner.plan_site()

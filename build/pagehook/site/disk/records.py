@@ -37,7 +37,8 @@ class OutputTrouble(msgspec.Struct, array_like=True):
 
 class BuildState(msgspec.Struct):
     basis: str = ""  # the settings and the catalogue that the plan was made from
-    fingerprint: str = ""  # the theme that the pages were rendered with
+    fingerprint: str = ""  # of the theme that was built last
+    render_digest: str = ""  # of that theme
     ownership: str = ""  # the stamp of the ownership record, as the last whole build left it
     built: int = 0  # the catalogue's serial number that the output has reached
     changed_at: str = ""  # when the output last changed

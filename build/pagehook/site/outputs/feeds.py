@@ -112,7 +112,7 @@ class _Content(msgspec.Struct):
 def _content(renderer: Renderer, page: Page) -> str:
     """Every delivery renders its feeds again, so keep each entry while its links stay the same."""
     links = Links(renderer, page, absolute=True)
-    inputs = f"{page.digest}{page.lang}{renderer.theme.fingerprint}"  # for the theme's strings
+    inputs = f"{page.digest}{page.lang}{renderer.theme.render_digest}"  # for the theme's strings
     memo = Memo(renderer.folders.cache, f"feed {page.address}", inputs)
     if kept := memo.recall():
         content = msgspec.msgpack.decode(kept, type=_Content)

@@ -15,6 +15,7 @@ from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings, load_settings
 from pagehook.site.plan.claims import Static
 from pagehook.site.setting_changes import former_settings
+from pagehook.site.theme.reach import named_assets, planned_settings
 from pagehook.site.theme.settings import leave_out_unusable
 from pagehook.system.digests import digest
 from pagehook.system.files import is_litter, stamp_of, walk
@@ -51,7 +52,8 @@ class Theme:
     static_claims: list[Static] = field(compare=False)
     former_settings: list[Settings] = field(compare=False)  # that gave other addresses
     problems: list[Problem] = field(compare=False)
-    settings_digest: str
+    settings_digest: str  # another one needs a new plan
+    render_digest: str  # another one renders everything
     fingerprint: str
 
 
@@ -84,8 +86,10 @@ def load_theme(folders: Folders) -> Theme:
     problems = leave_out_unusable(settings, assets)
     problems += [Problem(f"templates/{name}", reason) for name, reason in unreadable.items()]
     former = former_settings(folders, settings)
-    settings_digest = digest(msgspec.msgpack.encode((settings, former)))
-    fingerprint = digest(msgspec.msgpack.encode((settings_digest, templates, assets)))
+    settings_digest = _digest_of([planned_settings(each) for each in (settings, *former)])
+    render_digest = _digest_of(
+        settings_digest, templates, named_assets(settings, templates, assets)
+    )
     return Theme(
         settings=settings,
         templates=templates,
@@ -94,8 +98,13 @@ def load_theme(folders: Folders) -> Theme:
         former_settings=former,
         problems=problems,
         settings_digest=settings_digest,
-        fingerprint=fingerprint,
+        render_digest=render_digest,
+        fingerprint=_digest_of(render_digest, settings, assets),
     )
+
+
+def _digest_of(*values: object) -> str:
+    return digest(msgspec.msgpack.encode(values))
 
 
 def _fingerprinted(name: str, path: Path, settings: Settings) -> Static:

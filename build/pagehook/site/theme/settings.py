@@ -6,9 +6,16 @@ from pagehook.project.addresses import is_linkable
 from pagehook.project.problems import Problem
 from pagehook.project.settings import Settings
 
+_IMAGES = ("logo", "logo_dark", "wordmark", "wordmark_dark", "share_image")
+
 
 def static_name(given: str) -> str:
     return given.lstrip("/").removeprefix("templates/").removeprefix("static/")
+
+
+def images_in(settings: Settings) -> list[str]:
+    pictures = [author.picture for author in settings.authors.values()]
+    return [getattr(settings.theme, name) for name in _IMAGES] + pictures
 
 
 def leave_out_unusable(settings: Settings, static_files: Container[str]) -> list[Problem]:
@@ -33,7 +40,7 @@ def leave_out_unusable(settings: Settings, static_files: Container[str]) -> list
         theme.call_to_action = None
     if not is_usable(theme.author_url):
         theme.author_url = ""
-    for name in ("logo", "logo_dark", "wordmark", "wordmark_dark", "share_image"):
+    for name in _IMAGES:
         setattr(theme, name, image(getattr(theme, name)))
     for author in settings.authors.values():
         author.picture = image(author.picture)
