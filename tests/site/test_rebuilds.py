@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from pagehook.content import catalogue
 from support import article
 
 
@@ -153,3 +154,26 @@ def test_editing_a_macro_or_a_string_rebuilds_its_pages(site):
     site.write("templates/strings/de.toml", 'home = "Anfang"')
     site.build()
     assert "Anfang" in site.html("/de/answers/one")
+
+
+@pytest.mark.parametrize("by_events", [False, True])
+def test_no_page_is_missing_from_a_build_while_moved_files_are_read(site, monkeypatch, by_events):
+    monkeypatch.setattr(catalogue, "_BATCH", 2)
+    monkeypatch.setattr(catalogue, "_PAGE_BATCH", 2)
+    names, pages = "abcd", site.root / "content/pages"
+    for name in names:
+        site.page(f"blog/{name}.md", f"---\npath: /{name}\n---\n# {name}")
+    site.build()
+    (pages / "blog").rename(pages / "news")
+    read_batch, seen = catalogue.read_batch, []
+
+    def build_and_read(folders, batch):
+        site.builder.build(scan=False, look=False)
+        seen.append(all(site.has(f"/{name}") for name in names))
+        return read_batch(folders, batch)
+
+    monkeypatch.setattr(catalogue, "read_batch", build_and_read)
+    watched = catalogue.Catalogue(site.folders)
+    files = [f"pages/{folder}/{name}.md" for folder in ("blog", "news") for name in names]
+    watched.refresh(files) if by_events else watched.scan()
+    assert len(seen) >= 4 and all(seen)

@@ -1,5 +1,6 @@
 """A card for each source, kept in step with content/. The receiver and the builder share it."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -107,7 +108,7 @@ class Catalogue:
         changed = self._changed_sources()
         pages = sum(source.startswith("pages/") for source, _ in changed)
         size = _PAGE_BATCH if pages > len(changed) / 2 else _BATCH
-        batches = batched(sorted(changed), size)
+        batches = batched(changed, size)
         workers = workers if len(changed) > size else 1
         work = partial(read_batch, self.folders)
         for number, readings in enumerate(spread(work, batches, workers)):
@@ -117,6 +118,7 @@ class Catalogue:
             self.database.remember("filled", True)
 
     def _changed_sources(self) -> list[tuple[str, list[str]]]:
+        """Those that are gone come last, or a build meanwhile would drop a page that has moved."""
         known = dict(self.database.run("SELECT name, stamp FROM sources WHERE files IS NOT NULL"))
         found = survey(self.folders)
         if found.unreadable != self._unreadable():  # these may be folders, which have no rows
@@ -130,7 +132,7 @@ class Catalogue:
             for name, stamp in found.stamps.items()
             if known.pop(name, None) != stamp or stamp is None
         ]
-        return changed + [(name, self.files_of(name) or [name]) for name in known]
+        return sorted(changed) + [(name, self.files_of(name) or [name]) for name in sorted(known)]
 
     def _unreadable(self) -> list[Problem]:
         data = self.database.recall("unreadable")
@@ -145,7 +147,9 @@ class Catalogue:
             if (source := source_of(file)) and not any(map(is_ignored, file.split("/"))):
                 known = [source, moves_file(source), *self.files_of(source)]
                 changed.setdefault(source, set(known)).add(file)
-        for batch in batched(sorted(changed.items()), _BATCH):
+        top = self.folders.content
+        gone_last = sorted(changed, key=lambda name: (not os.path.lexists(f"{top}/{name}"), name))
+        for batch in batched([(name, changed[name]) for name in gone_last], _BATCH):
             self._record(read_batch(self.folders, batch))
 
     def add(self, new: Mapping[str, NewArticle]) -> None:
