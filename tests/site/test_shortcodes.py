@@ -5,6 +5,7 @@ import pytest
 
 from pagehook.content.formats.markdown import read_html, read_markdown
 from pagehook.content.model.article import Copy
+from pagehook.project.problems import ContentError
 from pagehook.site.html.shortcodes import unknown_shortcodes
 from support import article, image, parse, text_of
 
@@ -87,6 +88,13 @@ CASES = {
         "<pre><code>{{&lt; version &gt;}}</code></pre>"
     ),
     "{{< note >}}`{{< /note >}}`{{< /note >}}": NOTE("<code>{{&lt; /note &gt;}}</code>"),
+    "{{< note >}}\n~~~\na\n\n{{< /note >}}\n~~~\n{{< /note >}}": NOTE(
+        "<pre><code>a{{&lt; /note &gt;}}</code></pre>"
+    ),
+    "`a`\n\n{{< key >}}`b {{< version >}}\n{{< /key >}}`{{< /key >}}": (
+        "<p><code>a</code></p>"
+        "<p><kbd><code>b {{&lt; version &gt;}} {{&lt; /key &gt;}}</code></kbd></p>"
+    ),
     "{{</* version *a* */>}} {{%/* /b */%}}": "<p>{{&lt; version *a* &gt;}} {{% /b %}}</p>",
     "{{<odd a=*b*>}}*c*{{</odd>}} {{< /note >}}": (
         "<p>{{&lt;odd a=*b*&gt;}}<em>c</em>{{&lt;/odd&gt;}} {{&lt; /note &gt;}}</p>"
@@ -102,6 +110,11 @@ def test_each_way_to_write_a_shortcode(shown):
 def test_a_footnote_in_the_inner_text_is_one_of_the_page(shown):
     html = shown("{{< note >}}\nA[^a]\n{{< /note >}}\n\nB[^b]\n\n[^b]: Two\n[^a]: One")
     assert text_of(parse(html)).replace("↩︎", "") == "A[1]B[2]One Two "
+
+
+def test_a_footnote_that_a_shortcode_defines_inside_another_is_explained():
+    with pytest.raises(ContentError, match="footnote is defined inside another"):
+        read_markdown("A[^a]\n\n[^a]: {{< note >}}\n[^b]: c\n{{< /note >}}", "pages/a.md", 1)
 
 
 def test_the_built_in_ones(site, shown):

@@ -18,6 +18,7 @@ from pagehook.content.model.file_links import with_site_links
 from pagehook.content.model.markup import words_in
 from pagehook.content.model.shortcodes import MARK
 from pagehook.project.documents import CONFLICT, refuse_conflicts
+from pagehook.project.problems import ContentError
 
 
 class Body(NamedTuple):
@@ -103,6 +104,8 @@ def _split_inner(tokens: list[Token]) -> tuple[list[Token], dict[int, list[Token
             stack.append(inner.setdefault(token.meta["number"], []))
         elif token.type == "inner_close":
             stack.pop()
+            if not stack:  # the plug-in has taken the opening token away with the outer one
+                raise ContentError("a footnote is defined inside another; move it to the end")
         else:
             stack[-1].append(token)
     return stack[0], inner

@@ -24,7 +24,8 @@ _TAG = (
     r"(?P<end>[>%])\}\}"
 )
 _ARGUMENT = rf"(?s)(?:([\w-]++)\s*+=\s*+)?({_QUOTED}|(?<==)'[^']*+'|\S++)"
-_MAY_BE_CODE = r"[`<\t]|~~~|    "
+_MAY_OPEN_CODE = ("<", "```", "~~~")
+_MAY_OPEN_CODE_IN_PARAGRAPH = ("`", "\t", "    ")
 _RULE = r" *\n {0,3}---"
 _QUOTE_MARKS = r"(?:[ \t]*+(?:[-+*] |\d+[.)] )?[ \t]*+>)*+"
 
@@ -97,7 +98,7 @@ class Placeholders:
         """Only the parser knows what is code, so it is asked about the text around the tags."""
         numbers = iter(range(len(tags)))
         trial = re.sub(_TAG, lambda _: self._word(next(numbers)), text)
-        if not re.search(_MAY_BE_CODE, trial):
+        if not any(map(_may_end_in_code, trial.split(self._prefix)[:-1])):
             return set()
         code = (piece for place, piece in pieces_of(self._to_html(trial)) if place is Place.CODE)
         return set(self.numbers_in("".join(code)))
@@ -157,6 +158,13 @@ class Placeholders:
                 f"the shortcodes make over {limits.HTML_CHARACTERS:,} characters; split the page"
             )
         return html
+
+
+def _may_end_in_code(text: str) -> bool:
+    paragraph = text.rpartition("\n\n")[2]
+    return any(mark in text for mark in _MAY_OPEN_CODE) or any(
+        mark in paragraph for mark in _MAY_OPEN_CODE_IN_PARAGRAPH
+    )
 
 
 def _closes_itself(arguments: str) -> bool:
