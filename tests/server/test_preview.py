@@ -15,6 +15,9 @@ from starlette.requests import Request
 from pagehook.project.folders import PreviewFolders
 from pagehook.server.locality import is_local
 from pagehook.site.builder import Builder
+from pagehook.site.built import BuiltSite
+from pagehook.site.disk.output import Output
+from pagehook.site.plan.claims import file_key
 from support import article, copy, eventually, free_port, image, is_listening, parse, program, tree
 
 DRAFT = "---\ndraft: true\n---\n# Hush draft\nHush text."
@@ -150,6 +153,20 @@ def test_the_cache_may_be_deleted_under_a_preview(site, serve):
     shutil.rmtree(site.root / ".pagehook", ignore_errors=True)
     site.write("content/pages/b.md", DRAFT)
     assert [notice(server.shows(path)) for path in ("/b", "/a")] == ["Draft", "Draft"]
+
+
+def test_a_first_build_marks_a_draft_before_its_page_can_be_served(site, monkeypatch):
+    site.write("content/pages/a.md", DRAFT)
+    site.build()
+    folders, write, known = PreviewFolders(site.root), Output.write, {}
+
+    def look_and_write(output, file, *arguments, **options):
+        known[file] = BuiltSite(folders).winner(file_key(file))
+        return write(output, file, *arguments, **options)
+
+    monkeypatch.setattr(Output, "write", look_and_write)
+    Builder(folders, workers=1, live=True).build()
+    assert known["a.html"].notice == "Draft"
 
 
 @pytest.fixture

@@ -63,7 +63,8 @@ class Build:
         self.output = Output(tools.folders, theme.settings)
         self.records = records
         # Forked workers need no ledger, and one that is empty has nothing to lose by a crash.
-        self._saves_late = CAN_FORK and not records.state.basis
+        # But `serve` asks it about each file that it serves, such as whether that is a draft.
+        self._saves_late = CAN_FORK and not records.state.basis and not tools.is_live
         self.look = self._forget_outdated_plan() or look
         self.plan = self.records.plan
         self.planner = Planner(self.plan, KINDS, self.settings, self.now, theme.former_settings)
