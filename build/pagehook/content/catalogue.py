@@ -119,20 +119,22 @@ class Catalogue:
 
     def _changed_sources(self) -> list[tuple[str, list[str]]]:
         """Those that are gone come last, or a build meanwhile would drop a page that has moved."""
-        known = dict(self.database.run("SELECT name, stamp FROM sources WHERE files IS NOT NULL"))
         found = survey(self.folders)
+        stamps, gone = found.stamps, set()
         if found.unreadable != self._unreadable():  # these may be folders, which have no rows
             self.database.remember("unreadable", encode(found.unreadable))
         if not self.database.recall("filled"):
             # A new catalogue too must miss what is stashed away, or below an unreadable folder.
             expected = Acknowledged(self.folders).files() + self._addresses.sources()
-            known = dict.fromkeys(expected) | known
-        changed = [
-            (name, [name, *found.companions.get(name, ())])
-            for name, stamp in found.stamps.items()
-            if known.pop(name, None) != stamp or stamp is None
-        ]
-        return sorted(changed) + [(name, self.files_of(name) or [name]) for name in sorted(known)]
+            gone = set(expected) - stamps.keys()
+        known = self.database.run("SELECT name, stamp FROM sources WHERE files IS NOT NULL")
+        for name, stamp in known:
+            if name not in stamps:
+                gone.add(name)
+            elif stamps[name] == stamp:
+                del stamps[name]
+        changed = [(name, [name, *found.companions.get(name, ())]) for name in sorted(stamps)]
+        return changed + [(name, self.files_of(name) or [name]) for name in sorted(gone)]
 
     def _unreadable(self) -> list[Problem]:
         data = self.database.recall("unreadable")
