@@ -17,6 +17,7 @@ from pagehook.hosts.rules import Limit, Rule
 from pagehook.project.addresses import clean_path, encoded_url
 from pagehook.project.problems import ContentError
 from pagehook.project.settings import Settings
+from pagehook.site.builder import Builder
 from pagehook.site.disk.output import Output
 from support import CHECKOUT, Site, article, node_package, program
 from web_servers import web_server
@@ -192,6 +193,25 @@ def test_passing_a_hosts_file_limit_is_reported_with_the_way_out(site, monkeypat
     site.configure('host = "cloudflare"')
     [warning] = site.build().problems
     assert "PAGES_WRANGLER_MAJOR_VERSION" in warning.message
+
+
+def test_a_live_build_does_not_count_the_files_again_for_each_article(site, monkeypatch):
+    counts = []
+
+    def check(files, count):
+        counts.append(count)
+        return "too many"
+
+    monkeypatch.setattr(netlify, "HOST", netlify.HOST._replace(limit=Limit(5, check)))
+    site.configure('host = "netlify"')
+    for number in range(150):
+        site.write(f"content/articles/a{number}.json", article(f"a{number}"))
+    builder = Builder(site.folders, workers=1, live=True)
+    builder.build()
+    for name, checks in (("b", 1), ("c", 2)):
+        site.publish(article(name))
+        assert [problem.message for problem in builder.build().problems] == ["too many"]
+        assert len(counts) == checks
 
 
 def test_netlifys_limit_is_per_folder():

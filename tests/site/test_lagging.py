@@ -1,8 +1,9 @@
-"""The many pages that a new article wakes follow behind it."""
+"""The many pages that a new article wakes follow behind it, as does a check of the output."""
 
 import pytest
 
-from pagehook.site import pending
+from pagehook.site import build, pending
+from pagehook.site.disk.output import Output
 from support import article, eventually
 
 GUIDE = article("g", path="/guides/g", type={"key": "guides", "name": "Guides", "path": "/guides"})
@@ -46,6 +47,34 @@ def test_no_page_lags_behind_a_takedown(built):
     built.unpublish(newest)
     assert not built.build(catch_up=0).is_lagging
     assert showing(built, "Regretted") == 0
+    built.assert_equals_clean_build()
+
+
+def finish_the_check(site):
+    shares = 1
+    while site.build(scan=False, look=False, catch_up=400).is_lagging:
+        shares += 1
+    return shares
+
+
+def test_a_delivery_does_not_wait_for_the_check_of_a_large_output(built, monkeypatch):
+    monkeypatch.setattr(build, "_CHECKED", 5)
+    monkeypatch.setattr(Output, "files", lambda self: pytest.fail("it walked the whole output"))
+    assert built.build(scan=False, look=True, catch_up=0).is_lagging
+    built.publish(article("new"))
+    assert built.build(scan=False, look=False, catch_up=0).is_lagging
+    assert built.has("/answers/new")
+    assert finish_the_check(built) > 4
+
+
+@pytest.mark.parametrize("file", ["answers/a0.html", "answers/a19.html", "robots.txt"])
+@pytest.mark.parametrize("text", [None, "Edited"])
+def test_a_check_in_shares_mends_the_output(built, monkeypatch, file, text):
+    monkeypatch.setattr(build, "_CHECKED", 5)
+    built.write(f"site_output/{file}", text) if text else (built.output / file).unlink()
+    built.build(scan=False, look=True, catch_up=0)
+    built.restart()
+    finish_the_check(built)
     built.assert_equals_clean_build()
 
 

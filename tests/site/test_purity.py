@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagehook.content.catalogue import Catalogue
 from pagehook.hosts.deploy.manifest import DeployError
 from pagehook.project.settings import load_settings
-from pagehook.site import pending
+from pagehook.site import build, pending
 from pagehook.site.builder import Builder
 from pagehook.site.outputs import archives, sitemaps
 from pagehook.site.plan import lists, ordered, tables
@@ -205,11 +206,15 @@ def tiny_lists(monkeypatch):
     monkeypatch.setattr(ordered, "_CHUNK", 2)
     monkeypatch.setattr(tables, "_ROWS_IN_MEMORY", 10)
     monkeypatch.setattr(pending, "_FEW", 3)
+    monkeypatch.setattr(build, "_CHECKED", 20)
 
 
 def build_as_serve_does(builder, folders, look, catch_up):
     """Yield after each build: the pages first, then what was too slow to wait for."""
-    report = builder.build(scan=look, look=look, catch_up=catch_up)
+    is_watched = look and catch_up is not None
+    if is_watched:
+        Catalogue(folders).scan()
+    report = builder.build(scan=look and not is_watched, look=look, catch_up=catch_up)
     yield report
     for source in report.deferred:
         prepare(folders, source)

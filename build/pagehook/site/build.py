@@ -35,6 +35,7 @@ from pagehook.system.workers import CAN_FORK, spread
 
 _PASSES = 3  # over files that changed while we read them; the next build takes the rest
 _CARDS = 500  # planned at once
+_CHECKED = 4000  # files of the output in one live build, for which a delivery may have to wait
 _BATCH = 200  # outputs per task. Starting workers pays off from three tasks
 _RESIZING = (ImageInUse.key_of(""), CoverInUse.key_of(""))
 _RESIZE_LOAD = 70  # outputs that take as long as the copies of one image
@@ -78,7 +79,7 @@ class Build:
         # One that was cut short may have changed the output without saying so to the deploy.
         follows_whole_build = self.records.state.is_whole
         self.pending.catch_up = catch_up if follows_whole_build else None
-        self._take_stock()
+        self._take_stock(thorough=self._is_output_in_doubt(scan=scan))
         for number in range(_PASSES):
             for cards in self._read(scan=scan and number == 0):
                 self._plan(cards)
@@ -111,7 +112,20 @@ class Build:
         state.basis = basis
         return True
 
-    def _take_stock(self) -> None:
+    def _is_output_in_doubt(self, *, scan: bool) -> bool:
+        """Under `serve`, a large one is checked in shares, and whole only if a share differs."""
+        state, catch_up = self.records.state, self.pending.catch_up
+        if self.look:
+            state.unchecked = state.last_id
+        if not (self.look or state.unchecked):
+            return False
+        is_in_doubt = scan or catch_up is None or state.files <= _CHECKED
+        if catch_up and not is_in_doubt:
+            is_in_doubt = self.ownership.finds_altered(self.ledger, _CHECKED)
+        self.look |= is_in_doubt
+        return is_in_doubt
+
+    def _take_stock(self, *, thorough: bool) -> None:
         """Queue what is due whatever the content does."""
         records, state = self.records, self.records.state
         records.outputs.prefetch(state.pending)
@@ -126,7 +140,7 @@ class Build:
             self.pending.catch_up = None  # a file or a redirect may have gone
         state.fingerprint, state.render_digest = self.theme.fingerprint, self.theme.render_digest
         state.is_whole = False
-        self.ownership.reconcile(self.ledger, thorough=self.look)
+        self.ownership.reconcile(self.ledger, thorough=thorough)
         if self.look:
             self.planner.plan_site()
             self.plan.restate({"theme": self.theme.static_claims})
@@ -274,25 +288,31 @@ class Build:
             state.changed_at = now()
         state.ownership, state.built = self.ownership.record.stamp(), summary.serial
         state.is_whole = True
+        over_limit = self._host_limit()
         if self.settings.deploy.is_set:
             self.ledger.note_changes()
         self.ledger.commit(self.records)
-        report.changed_at, report.is_lagging = state.changed_at, self.ledger.is_lagging()
+        report.changed_at = state.changed_at
+        report.is_lagging = bool(state.unchecked) or self.ledger.is_lagging()
         report.waiting = sorted(page for due in summary.due.values() for page in due.waiting)
         report.next_due = min((due.at for due in summary.due.values()), default=None)
         problems = {*self.records.problems(), *self.catalogue.problems(), *self.theme.problems}
-        report.problems += sorted(problems.union(self._host_limit()))
+        report.problems += sorted(problems.union(over_limit))
         if self.settings.search and summary.search_is_stale:
             report.search_is_stale = search.is_installed()
             report.problems += [] if report.search_is_stale else [search.MISSING]
 
     def _host_limit(self) -> list[Problem]:
+        """The check may read every file's name, so a live build waits for a change of 1%."""
         limit, count = host_of(self.settings).limit, self.records.state.files
-        if limit and count > limit.files:
+        summary = self.plan.summary
+        if not limit or count <= limit.files:
+            return []
+        if not self.tools.is_live or abs(count - summary.counted) * 100 > count:
             files = (file for file, _ in self.ledger.stamps())
-            if message := limit.check(files, count):
-                return [Problem(self.settings.output, message, warning=True)]
-        return []
+            summary.counted, summary.over_limit = count, limit.check(files, count)
+        message = summary.over_limit
+        return [Problem(self.settings.output, message, warning=True)] if message else []
 
 
 def _batches(jobs: list[Job]) -> Iterator[list[Job]]:

@@ -54,6 +54,7 @@ class Builder:
 
         Without them, only what the catalogue already knows to have changed is built. When new
         articles wake many pages, at most `catch_up` of those are rendered, and the rest wait.
+        With a `catch_up`, a `look` at a large output is likewise spread over the next builds.
         """
         started = time.perf_counter()
         theme = self._theme if self._theme and not look else self._load_theme()

@@ -16,7 +16,7 @@ class Report(msgspec.Struct):
     problems: list[Problem] = []
     deferred: set[str] = set()  # sources that a live build left to prepare
     changed_at: str = ""  # when the output last changed
-    is_lagging: bool = False  # pages that should show something new are left for the next build
+    is_lagging: bool = False  # pages to bring up to date, or files to check, await the next build
     search_is_stale: bool = False
     waiting: list[Waiting] = []
     next_due: datetime | None = None  # when a page next comes or goes with no edit

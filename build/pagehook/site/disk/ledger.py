@@ -33,6 +33,7 @@ INSERT INTO meta VALUES ('identity', hex(randomblob(8)))
 """
 )
 _WANTED = "WHERE key IN (SELECT value FROM json_each(?))"
+_STAMPS = "SELECT file, stamp FROM outputs WHERE file != ''"
 _READERS = "SELECT rowid FROM reads WHERE reads MATCH ?"
 # With a token, since a ledger that is put back to an earlier state uses its serial numbers again.
 _CHANGE = "serial || ' ' || token"
@@ -253,4 +254,8 @@ class Ledger:
         return {key: OutputState(*columns) for key, *columns in rows}
 
     def stamps(self) -> Iterable[tuple[str, int | None]]:
-        return self.database.run("SELECT file, stamp FROM outputs WHERE file != ''")
+        return self.database.run(_STAMPS)
+
+    def stamps_between(self, after: int, last: int) -> list[tuple[str, int | None]]:
+        """Of the outputs with these ids."""
+        return self.database.run(f"{_STAMPS} AND id > ? AND id <= ?", after, last).fetchall()

@@ -51,6 +51,13 @@ class Output:
         yield from walk(self._root, ".git".__eq__)
         yield from walk(str(self._folders.host_config), prefix=HOST_CONFIG)
 
+    def stamp(self, file: str) -> int:
+        """0 if it is missing."""
+        try:
+            return output_stamp(os.stat(self.path(file)))
+        except OSError:
+            return 0
+
     def read(self, file: str) -> bytes:
         return read_if_present(Path(self.path(file))) or b""
 

@@ -20,11 +20,19 @@ class Ownership:
         self._taken_over: set[str] = set()  # keys whose files still show another source's page
         self._others: set[str] | None = None  # every file that is not ours, if we have looked
 
+    def finds_altered(self, ledger: Ledger, most: int) -> bool:
+        """Among the next of the unchecked files."""
+        state = self._records.state
+        last, state.unchecked = state.unchecked, max(state.unchecked - most, 0)
+        stamps = ledger.stamps_between(state.unchecked, last)
+        return any(self.output.stamp(file) != stamp for file, stamp in stamps)
+
     def reconcile(self, ledger: Ledger, *, thorough: bool) -> None:
         """Queue what is missing or altered on disk, and take back what the ledger has lost."""
         intact = self.record.stamp() == self._records.state.ownership
         if intact and not thorough:
             return
+        self._records.state.unchecked = 0
         listed = {} if intact else self.record.lines()
         if not intact:
             lines = [output.mark for output in ledger.files().values()]

@@ -47,6 +47,7 @@ class BuildState(msgspec.Struct):
     unclaimed: set[str] = set()  # the keys of our files that nothing claims
     files: int = 0  # how many are ours
     last_id: int = 0
+    unchecked: int = 0  # the outputs up to this id are still to be compared with their files
 
 
 class Records(msgspec.Struct):

@@ -39,6 +39,8 @@ class Summary(msgspec.Struct):
     withdrawn: list[Trace] = []  # until the sweep has taken them out of the last good files
     outgrown: set[str] = set()  # see `Plan.has_outgrown`
     outgrown_record: str = ""  # the digest of their record in content/, as we last saw it
+    counted: int = 0  # the files that there were when the host's limit was last checked
+    over_limit: str = ""  # what that check said
     search: SearchPlan = msgspec.field(default_factory=SearchPlan)
 
     @property
