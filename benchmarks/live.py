@@ -1,4 +1,4 @@
-"""From a signed POST until readers are served the change."""
+"""From a signed POST, or a saved file, until readers are served the change."""
 
 import json
 import os
@@ -70,6 +70,26 @@ def unpublish(client: Client, root: Path, article: Document) -> Change:
 
     bare = {key: article[key] for key in ("id", "path", "lang", "langs")}
     return _measure(client, root, "article.unpublished", bare, served)
+
+
+def _saved(client: Client, file: Path, text: str, path: str, status: int) -> float:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    started = time.perf_counter()
+    with file.open("a") as stream:
+        stream.write(text)
+    wait_for(lambda: client.request(path)[0] == status)
+    seconds = time.perf_counter() - started
+    client.wait_until_idle()
+    return seconds
+
+
+def new_static_file(client: Client, root: Path, name: str) -> float:
+    return _saved(client, root / f"templates/static/{name}.txt", name, f"/{name}.txt", 200)
+
+
+def new_redirect(client: Client, root: Path, name: str) -> float:
+    """The settings must end in their `[redirects]`."""
+    return _saved(client, root / "pagehook.toml", f'"/{name}" = "/"\n', f"/{name}", 301)
 
 
 class BurstResult(NamedTuple):

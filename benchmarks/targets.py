@@ -103,6 +103,8 @@ def flatness(bench: Bench) -> None:
         "A title edit": live.title_edit,
         "A move": live.move,
     }
+    saves = {"A new static file": live.new_static_file, "A new redirect": live.new_redirect}
+    corpus.start_site(site, "[redirects]")
     with serving(site, "--desk-port", "0") as (client, _):
         editor = Editor(site)
         editor.request("/articles")  # which waits until the desk has read the catalogue
@@ -114,6 +116,9 @@ def flatness(bench: Bench) -> None:
             seconds = median(change(client, site, by_age.pop(0)).seconds for _ in range(7))
             within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
         _at_the_desk(bench, client, editor, by_age, large)
+        for work, save in saves.items():
+            seconds = median(save(client, site, f"saved-{number}") for number in range(7))
+            within(f"{work}, 100,000 pages", seconds, "a new article", large, 3)
 
 
 def _at_the_desk(
