@@ -171,9 +171,9 @@ def test_a_missing_content_folder_is_an_error_not_an_empty_site(built):
 
 
 def test_a_linked_folder_is_read_and_a_loop_of_links_is_not(site, tmp_path):
-    site.write("../shared/page.md", "# Linked\nText")
-    (site.root / "content/pages").symlink_to(tmp_path / "shared")
-    (tmp_path / "shared/loop").symlink_to(site.root / "content")
+    site.write("../linked/page.md", "# Linked\nText")
+    (site.root / "content/pages").symlink_to(tmp_path / "linked")
+    (tmp_path / "linked/loop").symlink_to(site.root / "content")
     assert site.build().rendered == 2
     assert site.has("/page")
 
