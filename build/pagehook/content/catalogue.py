@@ -1,6 +1,5 @@
 """A card for each source, kept in step with content/. The receiver and the builder share it."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -29,6 +28,7 @@ from pagehook.content.withholding import withhold
 from pagehook.project.folders import Folders
 from pagehook.project.problems import Problem
 from pagehook.system.database import Database, as_json
+from pagehook.system.files import is_present
 from pagehook.system.ranges import LAST
 from pagehook.system.workers import batched, spread
 
@@ -150,7 +150,7 @@ class Catalogue:
                 known = [source, moves_file(source), *self.files_of(source)]
                 changed.setdefault(source, set(known)).add(file)
         top = self.folders.content
-        gone_last = sorted(changed, key=lambda name: (not os.path.lexists(f"{top}/{name}"), name))
+        gone_last = sorted(changed, key=lambda name: (not is_present(f"{top}/{name}"), name))
         for batch in batched([(name, changed[name]) for name in gone_last], _BATCH):
             self._record(read_batch(self.folders, batch))
 

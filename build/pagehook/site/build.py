@@ -52,7 +52,7 @@ class Tools(NamedTuple):
 
 class Build:
     def __init__(self, tools: Tools, theme: Theme, records: Records, *, look: bool) -> None:
-        """`look` checks the settings, the theme and every file of the output."""
+        """`look` checks the settings and the theme, and begins a check of the output's files."""
         self.tools = tools
         self.theme = theme
         self.settings = theme.settings
@@ -79,7 +79,7 @@ class Build:
         # One that was cut short may have changed the output without saying so to the deploy.
         follows_whole_build = self.records.state.is_whole
         self.pending.catch_up = catch_up if follows_whole_build else None
-        self._take_stock(thorough=self._is_output_in_doubt(scan=scan))
+        self._take_stock(thorough=self._advance_check(scan=scan))
         for number in range(_PASSES):
             for cards in self._read(scan=scan and number == 0):
                 self._plan(cards)
@@ -112,8 +112,11 @@ class Build:
         state.basis = basis
         return True
 
-    def _is_output_in_doubt(self, *, scan: bool) -> bool:
-        """Under `serve`, a large one is checked in shares, and whole only if a share differs."""
+    def _advance_check(self, *, scan: bool) -> bool:
+        """Whether the whole output must be checked now, which makes this build a look.
+
+        Under `serve`, a large one is checked in shares, and whole only if a share differs.
+        """
         state, catch_up = self.records.state, self.pending.catch_up
         if self.look:
             state.unchecked = state.last_id
